@@ -1,0 +1,138 @@
+package field
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// ErrNoReadings is the cause of an error when there is nothing to reconstruct from.
+var ErrNoReadings = errors.New("field: no readings")
+
+// A Reading is one measurement.
+type Reading struct {
+	At      []float64 // One coordinate per axis, time first. It need not be a grid point.
+	Channel int       // Which quantity was measured; 0 if there is only one.
+	Value   float64   // NaN means that the measurement is missing, and it is skipped.
+}
+
+// Readings are sparse measurements of one field.
+type Readings struct {
+	// Grid names the axes and gives the region and resolution that are wanted. It may be nil: a
+	// trained model then takes its own, and other methods take the box around the readings.
+	Grid     Grid
+	Channels []Channel // Nil means one channel without a name.
+	Points   []Reading
+}
+
+// Readings returns a reading for every value of f that is not NaN.
+func (f *Field) Readings() (Readings, error) {
+	if err := f.Validate(); err != nil {
+		return Readings{}, err
+	}
+	r := Readings{Grid: f.Grid, Channels: f.Channels}
+	for i := range f.Grid.Len() {
+		r.Points = f.appendReadings(r.Points, i)
+	}
+	if len(r.Points) == 0 {
+		return Readings{}, fmt.Errorf("%w: all %d values are NaN, which means not observed; give at least one number", ErrNoReadings, len(f.Values))
+	}
+	return r, nil
+}
+
+func (f *Field) appendReadings(to []Reading, point int) []Reading {
+	channels := f.NumChannels()
+	for c, v := range f.Values[point*channels : (point+1)*channels] {
+		if !math.IsNaN(v) {
+			to = append(to, Reading{At: f.Grid.Point(point), Channel: c, Value: v})
+		}
+	}
+	return to
+}
+
+// NumChannels returns the number of quantities measured.
+func (r Readings) NumChannels() int { return max(len(r.Channels), 1) }
+
+// Clean checks the readings and returns those whose value is not NaN. A [Reconstructor] calls it first.
+func (r Readings) Clean() (Readings, error) {
+	if len(r.Points) == 0 {
+		return Readings{}, fmt.Errorf("%w: the list is empty; add some, or raise the sampling rate", ErrNoReadings)
+	}
+	axes := max(len(r.Points[0].At), 1)
+	if r.Grid != nil {
+		if err := r.Grid.Validate(); err != nil {
+			return Readings{}, err
+		}
+		axes = len(r.Grid)
+	}
+	kept := make([]Reading, 0, len(r.Points))
+	for i, p := range r.Points {
+		if math.IsNaN(p.Value) {
+			continue
+		}
+		if err := checkPoint(p.At, axes); err != nil {
+			return Readings{}, fmt.Errorf("field: reading %d %w", i, err)
+		}
+		if p.Channel < 0 || p.Channel >= r.NumChannels() {
+			return Readings{}, fmt.Errorf("field: reading %d is of channel %d, but Channels lists %d; they are numbered from 0", i, p.Channel, r.NumChannels())
+		}
+		if math.IsInf(p.Value, 0) {
+			return Readings{}, fmt.Errorf("field: reading %d, at %v, is infinite; remove it or set it to NaN", i, p.At)
+		}
+		kept = append(kept, p)
+	}
+	if len(kept) == 0 {
+		return Readings{}, fmt.Errorf("%w: all %d values are NaN, which means not observed; give at least one number", ErrNoReadings, len(r.Points))
+	}
+	r.Points = kept
+	return r, nil
+}
+
+func checkPoint(at []float64, axes int) error {
+	if len(at) != axes {
+		return fmt.Errorf("has %d coordinate(s), want %d: one per axis, time first", len(at), axes)
+	}
+	for _, x := range at {
+		if !finite(x) {
+			return fmt.Errorf("is at %v, want finite coordinates", at)
+		}
+	}
+	return nil
+}
+
+// On puts each reading at the nearest point of g, averages those that meet there, and leaves NaN
+// elsewhere. Readings more than one mean grid spacing outside g are left out.
+func (r Readings) On(g Grid) (*Field, error) {
+	if err := g.Validate(); err != nil {
+		return nil, err
+	}
+	r.Grid = g
+	r, err := r.Clean()
+	if err != nil {
+		return nil, err
+	}
+	f := &Field{Grid: g, Channels: r.Channels, Values: make([]float64, g.Len()*r.NumChannels())}
+	counts := make([]int, len(f.Values))
+	for _, p := range r.Points {
+		if point, ok := g.locate(p.At); ok {
+			i := point*r.NumChannels() + p.Channel
+			f.Values[i] += p.Value
+			counts[i]++
+		}
+	}
+	for i, n := range counts {
+		f.Values[i] /= float64(n) // 0/0 leaves NaN.
+	}
+	return f, nil
+}
+
+// locate returns the grid point nearest to at, unless at is over a mean spacing outside the grid.
+func (g Grid) locate(at []float64) (point int, ok bool) {
+	for k, a := range g {
+		if first, last := a.Bounds(); at[k] < first-a.spacing() || at[k] > last+a.spacing() {
+			return 0, false
+		}
+		point = point*len(a.Coords) + a.nearest(at[k])
+	}
+	return point, true
+}
