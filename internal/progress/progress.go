@@ -1,0 +1,77 @@
+// Package progress carries reports from long computations to whatever displays them.
+package progress
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Update mirrors runs.Update, which documents the fields.
+type Update struct {
+	Task        string
+	Done, Total int
+	Remaining   time.Duration
+	Loss        []float64
+	Note        string
+	Finished    bool
+}
+
+type sinkKey struct{}
+
+// With returns a context whose computations report to sink.
+func With(ctx context.Context, sink func(Update)) context.Context {
+	return context.WithValue(ctx, sinkKey{}, sink)
+}
+
+// Report sends u to the context's sink, if it has one.
+func Report(ctx context.Context, u Update) {
+	if sink, ok := ctx.Value(sinkKey{}).(func(Update)); ok {
+		sink(u)
+	}
+}
+
+// Note sends a one-off message, such as why a computation is waiting.
+func Note(ctx context.Context, format string, args ...any) {
+	Report(ctx, Update{Note: fmt.Sprintf(format, args...)})
+}
+
+// interval is the least time between two reports of a Meter.
+const interval = 250 * time.Millisecond
+
+// A Meter reports one task, a few times a second at most. It is not safe for concurrent use.
+type Meter struct {
+	ctx         context.Context
+	update      Update
+	first       int
+	start, last time.Time
+}
+
+// Start begins a task of total steps, of which done were finished earlier.
+func Start(ctx context.Context, task string, done, total int) *Meter {
+	m := &Meter{ctx: ctx, update: Update{Task: task, Done: done, Total: total}, first: -1}
+	Report(ctx, m.update)
+	return m
+}
+
+// Step records that done steps are finished. loss, which may be nil, has one value per step so far;
+// its elements must not change later.
+func (m *Meter) Step(done int, loss []float64) {
+	now := time.Now()
+	m.update.Done, m.update.Loss = done, loss
+	if m.first < 0 { // The first step includes compiling, so the rate is measured from its end.
+		m.first, m.start, m.last = done, now, now
+	}
+	if now.Sub(m.last) < interval || done == m.first {
+		return
+	}
+	m.last = now
+	m.update.Remaining = time.Duration(float64(now.Sub(m.start)) * float64(m.update.Total-done) / float64(done-m.first))
+	Report(m.ctx, m.update)
+}
+
+// Finish ends the task, whether or not it reached its total.
+func (m *Meter) Finish() {
+	m.update.Remaining, m.update.Finished = 0, true
+	Report(m.ctx, m.update)
+}
