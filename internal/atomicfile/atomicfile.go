@@ -1,0 +1,53 @@
+// Package atomicfile writes files so that a crash leaves the old contents or the new, never a part.
+package atomicfile
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// Write replaces the file at path with what write produces, creating its parent folders. The
+// writer is buffered. If write fails, the old file stays and write's error is returned as it is.
+// An existing file keeps its permissions, and a symbolic link to one is written through.
+//
+// The data first goes to a temporary file beside path, named "." + its base name + digits, which
+// only a killed process leaves behind.
+func Write(path string, write func(io.Writer) error) error {
+	failed := func(err error) error { return fmt.Errorf("writing %s: %w", path, err) }
+	target := path
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("writing %s: it is a folder or a device; give the name of a file", path)
+		}
+		if target, err = filepath.EvalSymlinks(path); err != nil {
+			return failed(err)
+		}
+	}
+	dir := filepath.Dir(target)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return failed(err)
+	}
+	file, err := renameio.NewPendingFile(target,
+		renameio.WithTempDir(dir), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return failed(err)
+	}
+	defer func() { _ = file.Cleanup() }()
+
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return failed(err)
+	}
+	if err := file.CloseAtomicallyReplace(); err != nil {
+		return failed(err)
+	}
+	return nil
+}
