@@ -1,0 +1,180 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/goursat-lab/goursat/internal/progress"
+)
+
+// A Run is a computation under way. It is valid until its compute function returns, and is not safe
+// for concurrent use.
+type Run struct {
+	dir      string
+	manifest Manifest
+	resume   *Result // The checkpoint found at the start, until it is replaced.
+	saved    bool    // This process wrote the checkpoint.
+}
+
+// Do returns the stored result for spec, or calls compute under a lock and stores what it returns.
+// If compute fails, its error is returned as it is, and any earlier result and checkpoint stay.
+// A computed result shares its tensors with the artifact that compute returned.
+func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)) (*Result, error) {
+	m, err := spec.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	root, err := Dir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{dir: filepath.Join(root, m.Kind+"-"+m.Key), manifest: m}
+	if !forced(ctx) {
+		if result, err := run.load(run.dir, true); err == nil {
+			return result, nil
+		}
+	}
+
+	unlock, err := lock(ctx, run.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// Look again: another process may have finished it. Even Force must see that it is not newer.
+	result, err := run.find(ctx, run.dir, true, "computing it again")
+	if err != nil || result != nil && !forced(ctx) {
+		return result, err
+	}
+	if run.resume, err = run.find(ctx, run.checkpointDir(), false, "starting from the beginning"); err != nil {
+		return nil, err
+	}
+	if forced(ctx) {
+		run.resume = nil
+	}
+
+	defer func() {
+		removeIfUnused(run.checkpointDir())
+		removeIfUnused(run.dir)
+	}()
+	a, err := compute(run)
+	if err != nil {
+		return nil, err
+	}
+	if m, err = run.commit(run.dir, a, true); err != nil {
+		return nil, err
+	}
+	_ = run.Discard() // A checkpoint beside a result only takes space.
+	a.State = m.State
+	return &Result{Artifact: a, Manifest: m, Dir: run.dir, Computed: true}, nil
+}
+
+// Dir returns the run's folder, which does not exist until something is stored in it.
+func (r *Run) Dir() string { return r.dir }
+
+// Resume returns the last checkpoint, if there is one. Under [WithForce], those of earlier
+// attempts do not count.
+func (r *Run) Resume() (Artifact, bool) {
+	result := r.resume
+	if r.saved {
+		result, _ = r.load(r.checkpointDir(), false)
+	}
+	if result == nil {
+		return Artifact{}, false
+	}
+	return result.Artifact, true
+}
+
+// Checkpoint replaces the checkpoint with a, atomically, and works after the context is cancelled.
+// It refuses NaN and infinities with [ErrNotFinite], and then keeps the last one.
+func (r *Run) Checkpoint(a Artifact) error {
+	if _, err := r.commit(r.checkpointDir(), a, false); err != nil {
+		return err
+	}
+	r.resume, r.saved = nil, true
+	return nil
+}
+
+// Discard drops the checkpoint, so that the next attempt starts from the beginning.
+func (r *Run) Discard() error {
+	r.resume, r.saved = nil, false
+	// The manifest goes first, so that a crash midway does not look like damage.
+	if err := os.RemoveAll(filepath.Join(r.checkpointDir(), manifestName)); err != nil {
+		return err
+	}
+	return os.RemoveAll(r.checkpointDir())
+}
+
+func (r *Run) checkpointDir() string { return filepath.Join(r.dir, checkpointName) }
+
+func (r *Run) commit(dir string, a Artifact, complete bool) (Manifest, error) {
+	if err := a.validate(); err != nil {
+		return Manifest{}, fmt.Errorf("store: cannot keep this %s run: %w", r.manifest.Kind, err)
+	}
+	m := r.manifest
+	m.Complete = complete
+	m, err := write(dir, m, a, false)
+	if err != nil {
+		return Manifest{}, fmt.Errorf("store: cannot keep this %s run: %w; %s", r.manifest.Kind, err, elsewhere)
+	}
+	return m, nil
+}
+
+// load reads this run's result or checkpoint from dir.
+func (r *Run) load(dir string, complete bool) (*Result, error) {
+	result, err := read(os.DirFS(dir))
+	if err != nil {
+		return nil, err
+	}
+	if result.Manifest.Key != r.manifest.Key || result.Manifest.Complete != complete {
+		return nil, fmt.Errorf("%w: its %s belongs in another folder", ErrDamaged, manifestName)
+	}
+	result.Dir = dir
+	return result, nil
+}
+
+// find is load under the lock. It returns nil if dir holds nothing usable and may be written.
+func (r *Run) find(ctx context.Context, dir string, complete bool, remedy string) (*Result, error) {
+	result, err := r.load(dir, complete)
+	switch {
+	case errors.Is(err, ErrDamaged):
+		progress.Note(ctx, "%s: %v; %s", dir, err, remedy)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("store: %s: %w", dir, err)
+	}
+	return result, nil
+}
+
+const elsewhere = "set GOURSAT_RUNS to a writable folder with free space"
+
+// lock takes the lock of the run in dir. Lock files are never removed: a process still waiting on
+// a removed one and another that made it anew would both get a lock.
+func lock(ctx context.Context, dir string) (unlock func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	root, name := filepath.Split(dir)
+	locks := filepath.Join(root, ".locks")
+	if err := os.MkdirAll(locks, 0o777); err != nil {
+		return nil, fmt.Errorf("store: %w; %s", err, elsewhere)
+	}
+	// NFS gives an exclusive lock only on a file that is open for writing.
+	file := flock.New(filepath.Join(locks, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	locked, err := file.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("store: locking %s: %w; %s", name, err, elsewhere)
+	}
+	if !locked {
+		progress.Note(ctx, "waiting for another kernel or process, which is computing %s", name)
+		if _, err := file.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+			return nil, fmt.Errorf("store: waiting for %s: %w", name, err)
+		}
+	}
+	return func() { _ = file.Unlock() }, nil
+}
