@@ -45,11 +45,12 @@ type Meter struct {
 	update      Update
 	first       int
 	start, last time.Time
+	unsent      bool
 }
 
 // Start begins a task of total steps, of which done were finished earlier.
 func Start(ctx context.Context, task string, done, total int) *Meter {
-	m := &Meter{ctx: ctx, update: Update{Task: task, Done: done, Total: total}, first: -1}
+	m := &Meter{ctx: ctx, update: Update{Task: task, Done: done, Total: total}, first: -1, last: time.Now()}
 	Report(ctx, m.update)
 	return m
 }
@@ -60,14 +61,23 @@ func (m *Meter) Step(done int, loss []float64) {
 	now := time.Now()
 	m.update.Done, m.update.Loss = done, loss
 	if m.first < 0 { // The first step includes compiling, so the rate is measured from its end.
-		m.first, m.start, m.last = done, now, now
+		m.first, m.start = done, now
 	}
-	if now.Sub(m.last) < interval || done == m.first {
-		return
+	if done > m.first {
+		m.update.Remaining = time.Duration(float64(now.Sub(m.start)) * float64(max(m.update.Total-done, 0)) / float64(done-m.first))
 	}
-	m.last = now
-	m.update.Remaining = time.Duration(float64(now.Sub(m.start)) * float64(m.update.Total-done) / float64(done-m.first))
-	Report(m.ctx, m.update)
+	m.unsent = true
+	if now.Sub(m.last) >= interval {
+		m.Flush()
+	}
+}
+
+// Flush reports the last step at once, if it was held back.
+func (m *Meter) Flush() {
+	if m.unsent {
+		m.last, m.unsent = time.Now(), false
+		Report(m.ctx, m.update)
+	}
 }
 
 // Finish ends the task, whether or not it reached its total.

@@ -35,7 +35,12 @@ type Result struct {
 	Manifest Manifest
 	Dir      string // The run's folder; empty after OpenFS.
 	Computed bool   // False if it came from the store.
+
+	within string // The subfolder of Dir that was read, if any.
 }
+
+// TensorsPath returns the path of the run's safetensors file.
+func (r *Result) TensorsPath() string { return filepath.Join(r.Dir, r.within, r.Manifest.Tensors) }
 
 // read loads one manifest and its tensors. The error is fs.ErrNotExist only if there is no manifest.
 func read(fsys fs.FS) (*Result, error) {

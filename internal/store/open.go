@@ -39,18 +39,20 @@ func OpenFS(fsys fs.FS) (*Result, error) {
 }
 
 func open(fsys fs.FS) (*Result, error) {
-	checkpoint, err := fs.Sub(fsys, checkpointName)
-	if err != nil {
-		return nil, err
-	}
 	// The third try finds a run that finished, and dropped its checkpoint, after the first.
-	for _, place := range []fs.FS{fsys, checkpoint, fsys} {
-		result, err := read(place)
-		if errors.Is(err, ErrDamaged) {
-			return nil, fmt.Errorf("%w; copy it or compute it again", err)
+	for _, within := range []string{".", checkpointName, "."} {
+		folder, err := fs.Sub(fsys, within)
+		if err != nil {
+			return nil, err
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return result, err
+		switch result, err := read(folder); {
+		case err == nil:
+			result.within = within
+			return result, nil
+		case errors.Is(err, ErrDamaged):
+			return nil, fmt.Errorf("%w; copy it or compute it again", err)
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
 		}
 	}
 	return nil, fmt.Errorf("%s: %w; give the folder of a run", manifestName, fs.ErrNotExist)

@@ -1,5 +1,6 @@
-// Safetensors files are little-endian, and this file reads and writes them without a copy.
 //go:build !(mips || mips64 || ppc64 || s390x)
+
+// Safetensors files are little-endian, and this file reads and writes them without a copy.
 
 package store
 

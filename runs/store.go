@@ -1,0 +1,74 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goursat-lab/goursat/internal/store"
+)
+
+// WithStore returns a context whose runs are kept in dir. Without one they are kept in
+// $GOURSAT_RUNS or, if that is not set, in goursat/runs under the user's data directory.
+func WithStore(ctx context.Context, dir string) context.Context { return store.WithDir(ctx, dir) }
+
+// Force returns a context in which every costly call computes from the start, whatever is stored.
+// A stored result is replaced only once the new one is complete.
+func Force(ctx context.Context) context.Context { return store.WithForce(ctx) }
+
+// A Run describes a stored computation.
+type Run struct {
+	Dir      string    // Its folder.
+	Kind     string    // Such as "npde-train".
+	Key      string    // Identifies the settings, the inputs and the code.
+	Complete bool      // If false, the rest describes its last checkpoint.
+	Created  time.Time // When it was computed.
+	Backend  string    // What computed it; empty for plain Go.
+	Config   string    // The settings and seeds, as JSON.
+	Inputs   []string  // The keys of its inputs.
+	Code     string    // The fingerprint of the code.
+	Metrics  []Metric  // Sorted by name.
+	Tensors  string    // The path of the safetensors file with its weights or data.
+}
+
+// Open checks the run in the folder at path against its checksums, and describes it. The folder
+// may be in a store, or a saved model.
+func Open(path string) (Run, error) {
+	result, err := store.Open(path)
+	if err != nil {
+		return Run{}, err
+	}
+	m := result.Manifest
+	run := Run{
+		Dir: result.Dir, Kind: m.Kind, Key: m.Key, Complete: m.Complete, Created: m.Created, Backend: m.Backend,
+		Config: string(m.Config), Inputs: m.Inputs, Code: m.Code, Tensors: result.TensorsPath(),
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Metrics)) {
+		run.Metrics = append(run.Metrics, Metric{name, m.Metrics[name]})
+	}
+	return run, nil
+}
+
+// String lists the fields that are set, one to a line.
+func (r Run) String() string {
+	status := "unfinished"
+	if r.Complete {
+		status = "complete"
+	}
+	lines := [][]string{
+		{"run", fmt.Sprintf("%s-%s (%s)", r.Kind, r.Key, status)},
+		{"created", r.Created.Format("2006-01-02 15:04:05 MST")},
+		{"backend", r.Backend},
+		{"config", r.Config},
+		{"inputs", strings.Join(r.Inputs, ", ")},
+		{"code", r.Code},
+		{"tensors", r.Tensors},
+	}
+	for _, m := range r.Metrics {
+		lines = append(lines, []string{m.Name, fmt.Sprintf("%.6g", m.Value)})
+	}
+	return align(slices.DeleteFunc(lines, func(line []string) bool { return line[1] == "" }))
+}

@@ -1,0 +1,88 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/goursat-lab/goursat/internal/progress"
+)
+
+// A Metric is a named result, such as an error or a time.
+type Metric struct {
+	Name  string
+	Value float64
+}
+
+// Sweep calls trial for every seed at every combination of the factors' values, one call at a time,
+// and returns a row for each. Seeds change fastest, then the last factor.
+//
+// A trial fails if it returns an error, panics, or reports a metric that is not finite. Its row
+// records why, and the rest go on; only if all fail is there an error. When ctx is done, or a
+// trial's error wraps [context.Canceled] or [context.DeadlineExceeded], the sweep stops with that
+// error. In both cases the table of the trials that ran is returned too.
+func Sweep[C any](ctx context.Context, base C, seeds []uint64,
+	trial func(ctx context.Context, config C, seed uint64) ([]Metric, error), factors ...Factor[C],
+) (*Table, error) {
+	if trial == nil {
+		return nil, errors.New("runs: the trial is nil; give a function that returns the metrics of one config and seed")
+	}
+	p, err := newPlan(base, seeds, factors)
+	if err != nil {
+		return nil, err
+	}
+	table, failures := &Table{Factors: p.names}, 0
+	meter := progress.Start(ctx, "sweep", 0, p.trials)
+	defer meter.Finish()
+	for i := range p.trials {
+		row := p.row(i)
+		var metrics []Metric
+		if row.Err = ctx.Err(); row.Err == nil {
+			metrics, row.Err = recovered(func() ([]Metric, error) { return trial(ctx, p.config(i), row.Seed) })
+		}
+		if errors.Is(row.Err, context.Canceled) || errors.Is(row.Err, context.DeadlineExceeded) {
+			return table, fmt.Errorf("runs: the sweep stopped after %d of %d trials; run it again to go on: %w", i, p.trials, row.Err)
+		}
+		if err := table.add(row, metrics); err != nil {
+			failures++
+			progress.Note(ctx, "the trial with %s failed: %s", table.describe(row), firstLine(err.Error()))
+		}
+		meter.Step(i+1, nil)
+		if 100*(i+1)/p.trials > 100*i/p.trials { // Stored trials return at once, and the next may take hours.
+			meter.Flush()
+		}
+	}
+	if first := table.Rows[0]; failures == p.trials {
+		return table, fmt.Errorf("runs: every trial failed; the first, with %s: %w", table.describe(first), first.Err)
+	}
+	return table, nil
+}
+
+// recovered calls trial, and turns a panic into an error that says where it was raised.
+func recovered(trial func() ([]Metric, error)) (metrics []Metric, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case error:
+			err = fmt.Errorf("panic at %s: %w", panicSite(), cause)
+		default:
+			err = fmt.Errorf("panic at %s: %v", panicSite(), cause)
+		}
+	}()
+	return trial()
+}
+
+// panicSite, called by a deferred function, returns the innermost line outside the Go runtime.
+func panicSite() string {
+	var callers [16]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(strings.TrimPrefix(frame.Function, "internal/"), "runtime") {
+			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+		}
+	}
+}
