@@ -46,7 +46,13 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand()
+	root.AddCommand(
+		newInfoCommand(),
+		newSetupCommand(),
+		newDoctorCommand(),
+		newLabCommand(),
+		newRunCommand(),
+	)
 	return root
 }
 
