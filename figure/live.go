@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/janpfeifer/gonb/gonbui"
+
 	"github.com/goursat-lab/goursat/runs"
 )
 
@@ -18,6 +20,9 @@ import (
 //
 //	var ctx = figure.Live(context.Background())
 func Live(ctx context.Context) context.Context {
+	if gonbui.IsNotebook {
+		return runs.WithProgress(ctx, &monitor{display: newCell()})
+	}
 	return runs.WithProgress(ctx, &monitor{display: newConsole(os.Stderr)})
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"golang.org/x/term"
 )
@@ -64,11 +63,4 @@ func (d terminalDisplay) running(tasks []task) {
 	}
 	// A line that wraps cannot be erased, so it is cut short of the last column.
 	_, _ = fmt.Fprintf(d.w, "%s%.*s", eraseLine, d.columns()-1, oneLine(line))
-}
-
-// oneLine returns s as valid UTF-8, with one space for each run of spaces and control characters.
-func oneLine(s string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, "\uFFFD"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\uFFFE' || r == '\uFFFF' // XML forbids the last two.
-	}), " ")
 }

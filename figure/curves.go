@@ -1,0 +1,220 @@
+package figure
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Axes describes the frame round [Curves]. The zero value has linear axes and no text.
+type Axes struct {
+	Title      string
+	X, Y       string // The labels of the horizontal and the vertical axis.
+	LogX, LogY bool
+}
+
+// A Series is one curve.
+type Series struct {
+	Label string    // For the legend; a series without one is left out of it.
+	X, Y  []float64 // A nil X counts from 1.
+}
+
+const (
+	maxSeries   = 1000
+	maxLabelled = 100
+	maxMarked   = 30   // The most points of a series that has markers.
+	thinColumns = 1000 // A long series keeps four points in each of this many columns.
+)
+
+// Series differ in colour, marker and, once the colours run out, dashes.
+var (
+	// The palette of Masataka Okabe and Kei Ito, for all kinds of colour vision, less its yellow.
+	seriesColours = []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000}
+	seriesMarkers = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}}
+	seriesDashes  = [][]vg.Length{nil, {4, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}}
+)
+
+// Curves draws each series as a line, with markers if it has few points. A point that is NaN,
+// infinite, or not positive on a log axis leaves a gap. A long series is thinned to what can be
+// seen, spikes included. The legend goes where it covers no data.
+func Curves(opts Axes, series ...Series) *Figure {
+	if err := checkSeries(opts, series); err != nil {
+		return failed("Curves", err)
+	}
+	x, y := axis{opts.X, emptyInterval, opts.LogX}, axis{opts.Y, emptyInterval, opts.LogY}
+	finite := false
+	for _, s := range series {
+		for i := range s.Y {
+			p := s.point(i)
+			if finite = finite || (axis{}).shows(p.X) && (axis{}).shows(p.Y); x.shows(p.X) && y.shows(p.Y) {
+				x.interval, y.interval = x.add(p.X), y.add(p.Y)
+			}
+		}
+	}
+	if finite && x.lo > x.hi {
+		return failed("Curves", errors.New("a log axis shows positive numbers only, and no point has them; turn LogX or LogY off"))
+	}
+	x, y = x.withMargins(), y.withMargins()
+	r := row{wide: true, panels: []*panel{newPanel(opts.Title, x, y)}}
+	for i, s := range series {
+		colour := rgb(seriesColours[i%len(seriesColours)])
+		c := &curve{
+			label:  s.Label,
+			pieces: s.pieces(x, y),
+			marked: len(s.Y) <= maxMarked,
+			line:   draw.LineStyle{Color: colour, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]},
+			marker: draw.GlyphStyle{Color: colour, Radius: 2.2, Shape: seriesMarkers[i%len(seriesMarkers)]},
+		}
+		if len(s.Y) > thinColumns/2 {
+			c.line.Width = 0.8
+		}
+		r.panels[0].Add(c)
+		r.legend = append(r.legend, c)
+	}
+	if !slices.ContainsFunc(series, Series.labelled) {
+		r.legend = nil
+	}
+	return &Figure{rows: []row{r}}
+}
+
+func checkSeries(opts Axes, series []Series) error {
+	if len(series) > maxSeries {
+		return fmt.Errorf("there are %d series, over the limit of %d; draw fewer", len(series), maxSeries)
+	}
+	points, labelled := 0, 0
+	for i, s := range series {
+		if s.X != nil && len(s.X) != len(s.Y) {
+			return fmt.Errorf("series %d (%.40q) has %d values in X and %d in Y, want as many, or a nil X", i+1, s.Label, len(s.X), len(s.Y))
+		}
+		if err := checkText(s.Label); err != nil {
+			return err
+		}
+		if points += len(s.Y); s.labelled() {
+			labelled++
+		}
+	}
+	switch {
+	case points == 0:
+		return errors.New("there are no points; give a Series with values in Y")
+	case labelled > maxLabelled:
+		return fmt.Errorf("%d series have a Label, over the limit of %d in a legend; label fewer", labelled, maxLabelled)
+	}
+	return checkText(opts.Title, opts.X, opts.Y)
+}
+
+func (s Series) labelled() bool { return oneLine(s.Label) != "" }
+
+func (s Series) point(i int) plotter.XY {
+	if s.X == nil {
+		return plotter.XY{X: float64(i + 1), Y: s.Y[i]}
+	}
+	return plotter.XY{X: s.X[i], Y: s.Y[i]}
+}
+
+// shows reports whether v has a place on the axis.
+func (a axis) shows(v float64) bool { return math.Abs(v) <= maxNumber && (!a.log || v >= 1/maxNumber) }
+
+// withMargins widens the axis, to keep the data off the frame.
+func (a axis) withMargins() axis {
+	const share = 0.04
+	switch {
+	case !a.log:
+		r := a.opened()
+		a.interval = interval{r.lo - share*r.length(), r.hi + share*r.length()}
+	case a.lo > a.hi:
+		a.interval = interval{1, 10}
+	case a.hi <= a.lo*(1+1e-9):
+		a.interval = interval{a.lo / 3, a.hi * 3}
+	default:
+		factor := math.Pow(10, min(share*(math.Log10(a.hi)-math.Log10(a.lo)), 5))
+		a.interval = interval{a.lo / factor, a.hi * factor}
+	}
+	return a
+}
+
+// pieces returns the stretches of s between its gaps. Of successive points in one column of a long
+// series it keeps the first, the lowest, the highest and the last, which draw the same picture.
+func (s Series) pieces(x, y axis) [][]plotter.XY {
+	var norm plot.Normalizer = plot.LinearScale{}
+	if x.log {
+		norm = plot.LogScale{}
+	}
+	var pieces [][]plotter.XY
+	var kept [4]int // Indices of the first, lowest, highest and last point in the column.
+	flush := func() {
+		if last := len(pieces) - 1; last >= 0 {
+			slices.Sort(kept[:])
+			for _, i := range slices.Compact(kept[:]) {
+				pieces[last] = append(pieces[last], s.point(i))
+			}
+		}
+	}
+	column, gap := -1, true
+	for i := range s.Y {
+		p := s.point(i)
+		if !x.shows(p.X) || !y.shows(p.Y) {
+			gap = true
+			continue
+		}
+		previous := column
+		if column = i; len(s.Y) > 2*thinColumns {
+			column = int(norm.Normalize(x.lo, x.hi, p.X) * thinColumns)
+		}
+		if column != previous {
+			flush()
+			if kept = [4]int{i, i, i, i}; gap {
+				pieces = append(pieces, nil)
+			}
+		}
+		if p.Y < s.Y[kept[1]] {
+			kept[1] = i
+		}
+		if p.Y > s.Y[kept[2]] {
+			kept[2] = i
+		}
+		kept[3], gap = i, false
+	}
+	flush()
+	return pieces
+}
+
+// A curve draws a series.
+type curve struct {
+	label  string
+	pieces [][]plotter.XY
+	marked bool
+	line   draw.LineStyle
+	marker draw.GlyphStyle
+}
+
+// place returns the pieces as points in the rectangle that p fills.
+func (cv *curve) place(in vg.Rectangle, p *plot.Plot) [][]vg.Point {
+	x, y := p.Transforms(&draw.Canvas{Rectangle: in})
+	placed := make([][]vg.Point, len(cv.pieces))
+	for i, piece := range cv.pieces {
+		for _, point := range piece {
+			placed[i] = append(placed[i], vg.Point{X: x(point.X), Y: y(point.Y)})
+		}
+	}
+	return placed
+}
+
+// Plot implements plot.Plotter.
+func (cv *curve) Plot(c draw.Canvas, p *plot.Plot) {
+	for _, piece := range cv.place(c.Rectangle, p) {
+		c.StrokeLines(cv.line, piece)
+		if cv.marked {
+			for _, point := range piece {
+				c.DrawGlyphNoClip(cv.marker, point)
+			}
+		} else if len(piece) == 1 { // A line would not show it.
+			c.DrawGlyphNoClip(draw.GlyphStyle{Color: cv.line.Color, Radius: cv.line.Width, Shape: draw.CircleGlyph{}}, piece[0])
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package figure
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/janpfeifer/gonb/gonbui"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
+	"github.com/goursat-lab/goursat/internal/canvas"
+)
+
+// Limits on one figure, far above what a page can hold.
+const (
+	maxColumns = 24
+	maxRows    = 48
+	maxText    = 500   // Characters in a title or label.
+	maxNumber  = 1e300 // The largest size of a number that is drawn; ranges beyond it overflow.
+)
+
+// cellDPI is the resolution of a figure in a cell.
+const cellDPI = 144
+
+// A Figure is a picture that is ready to be shown or saved, or the reason why there is none.
+// It keeps its own copy of the data, and is safe for concurrent use.
+type Figure struct {
+	rows []row
+	err  error
+}
+
+// A row holds panels side by side, and what explains them on their right.
+type row struct {
+	panels []*panel     // A nil one is a gap.
+	wide   bool         // The only panel spans all of the figure's columns.
+	bar    *colourScale // May be nil.
+	legend legend       // May be empty.
+}
+
+// failed returns the figure that stands for a constructor's error.
+func failed(constructor string, err error) *Figure {
+	return &Figure{err: fmt.Errorf("figure: %s: %w", constructor, err)}
+}
+
+// Stack puts figures above each other, with their columns aligned from the left. Each keeps its own
+// colour scales, and [Curves] span all columns.
+func Stack(figs ...*Figure) *Figure {
+	if len(figs) == 0 {
+		return failed("Stack", errors.New("there are no figures; give one or more"))
+	}
+	stack := new(Figure)
+	for i, f := range figs {
+		if err := f.check(); err != nil {
+			return &Figure{err: fmt.Errorf("%w (figure %d of the stack)", err, i+1)}
+		}
+		stack.rows = append(stack.rows, f.rows...)
+	}
+	return stack
+}
+
+// check returns the reason why f cannot be drawn, if there is one.
+func (f *Figure) check() error {
+	switch {
+	case f != nil && f.err != nil:
+		return f.err
+	case f == nil || len(f.rows) == 0:
+		return errors.New("figure: the figure is empty; make one with Comparison, Fields or Curves")
+	case len(f.rows) > maxRows:
+		return fmt.Errorf("figure: there are %d rows, over the limit of %d; split the figure", len(f.rows), maxRows)
+	}
+	return nil
+}
+
+// Show displays f in the current notebook cell, as a static PNG.
+func Show(f *Figure) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	if !gonbui.IsNotebook {
+		return errors.New(`figure: Show works in a notebook only; elsewhere use Save, as in fig.Save("figure.png")`)
+	}
+	var png bytes.Buffer
+	if err := f.write(&png, paperStyle, pngAt(cellDPI)); err != nil {
+		return fmt.Errorf("figure: drawing: %w", err)
+	}
+	gonbui.DisplayPng(png.Bytes())
+	gonbui.Sync() // The cell's process may end at once.
+	return gonbui.Error()
+}
+
+// Save writes f in the format that path's extension names: .png, .svg or .pdf. It makes any missing
+// folders, and replaces an existing file only when the new one is complete.
+func (f *Figure) Save(path string) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	var open format
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".png":
+		open = pngAt(canvas.PrintDPI)
+	case ".svg":
+		open = canvas.SVG
+	case ".pdf":
+		open = canvas.PDF
+	default:
+		return fmt.Errorf("figure: cannot tell the format of %q; end the name with .png, .svg or .pdf", path)
+	}
+	if err := atomicfile.Write(path, func(w io.Writer) error { return f.write(w, paperStyle, open) }); err != nil {
+		return fmt.Errorf("figure: saving %s: %w", path, err)
+	}
+	return nil
+}
+
+// A format opens a canvas.
+type format func(size vg.Point) vg.CanvasWriterTo
+
+func pngAt(dpi int) format {
+	return func(size vg.Point) vg.CanvasWriterTo { return canvas.PNG(size, dpi) }
+}
+
+func (f *Figure) write(w io.Writer, s style, open format) error {
+	page := layOut(f.rows, s)
+	c := open(page.size)
+	page.draw(draw.New(c))
+	_, err := c.WriteTo(w)
+	return err
+}

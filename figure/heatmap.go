@@ -1,0 +1,108 @@
+package figure
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/canvas"
+)
+
+// A sheet is one channel of a field on two axes.
+type sheet struct {
+	x, y   []float64
+	values []float64 // Shape [len(x), len(y)].
+}
+
+// newSheet copies a channel of f.
+func newSheet(f *field.Field, channel int) sheet {
+	s := sheet{slices.Clone(f.Grid[0].Coords), slices.Clone(f.Grid[1].Coords), make([]float64, f.Grid.Len())}
+	for i := range s.values {
+		s.values[i] = f.Values[i*f.NumChannels()+channel]
+	}
+	return s
+}
+
+// cell returns what coordinate i stands for: all that is nearer to it than to a neighbour, and as
+// much again outside the first and the last.
+func cell(coords []float64, i int) interval {
+	x, n := coords[i], len(coords)
+	switch {
+	case n == 1:
+		half := max(0.5, 1e-6*math.Abs(x))
+		return interval{x - half, x + half}
+	case i == 0:
+		return interval{x - (coords[1]-x)/2, (x + coords[1]) / 2}
+	case i == n-1:
+		return interval{(coords[i-1] + x) / 2, x + (x-coords[i-1])/2}
+	}
+	return interval{(coords[i-1] + x) / 2, (x + coords[i+1]) / 2}
+}
+
+// cover returns the interval that the cells of all coordinates fill.
+func cover(coords []float64) interval {
+	return interval{cell(coords, 0).lo, cell(coords, len(coords)-1).hi}
+}
+
+// An indexRange holds the indices from from up to, but without, to.
+type indexRange struct{ from, to int }
+
+// cellsByPixel returns, for each of n pixels along a, the cells that it shows: those with their
+// coordinates in it if there are several, else the one under its centre, if any.
+func cellsByPixel(coords []float64, a plot.Axis, n int) []indexRange {
+	at := func(pixel float64) float64 { return a.Min + (a.Max-a.Min)*(pixel/float64(n)) }
+	covered := cover(coords)
+	ranges := make([]indexRange, n)
+	for p := range ranges {
+		from, _ := slices.BinarySearch(coords, at(float64(p)))
+		to, _ := slices.BinarySearch(coords, at(float64(p+1)))
+		centre := at(float64(p) + 0.5)
+		if to-from > 1 {
+			ranges[p] = indexRange{from, to}
+		} else if covered.lo <= centre && centre <= covered.hi {
+			i, _ := slices.BinarySearch(coords, centre)
+			if i == len(coords) || centre < cell(coords, i).lo {
+				i = max(i-1, 0)
+			}
+			ranges[p] = indexRange{i, i + 1}
+		}
+	}
+	return ranges
+}
+
+// A heatMap draws a sheet as one image. Cells that share a pixel are averaged.
+type heatMap struct {
+	sheet
+	colours *colourScale
+}
+
+// Plot implements plot.Plotter.
+func (h heatMap) Plot(c draw.Canvas, p *plot.Plot) {
+	canvas.Paint(c, func(width, height int) image.Image {
+		xs, ys := cellsByPixel(h.x, p.X, width), cellsByPixel(h.y, p.Y, height)
+		return h.colours.image(width, height, func(x, y int) float64 {
+			var m mean
+			for i := xs[x].from; i < xs[x].to; i++ {
+				for _, v := range h.values[i*len(h.y):][ys[y].from:ys[y].to] {
+					m.add(v)
+				}
+			}
+			return m.value()
+		})
+	})
+}
+
+// A mean averages those values that are not NaN. It is NaN if there are none.
+type mean struct{ sum, count float64 }
+
+func (m *mean) add(v float64) {
+	if !math.IsNaN(v) {
+		m.sum, m.count = m.sum+v, m.count+1
+	}
+}
+
+func (m mean) value() float64 { return m.sum / m.count }

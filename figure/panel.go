@@ -1,0 +1,157 @@
+package figure
+
+import (
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/goursat-lab/goursat/internal/canvas"
+)
+
+// A panel is a gonum plot. The plot draws the data; its title and axes are drawn by a frame, since
+// gonum's own take their room from the data and so cannot be aligned, shared or boxed.
+type panel struct {
+	*plot.Plot
+	aspect float64 // Height over width; 0 for curves, whose height the style sets.
+}
+
+// An axis is what a panel needs to know of one.
+type axis struct {
+	label string
+	interval
+	log bool
+}
+
+func newPanel(title string, x, y axis, layers ...plot.Plotter) *panel {
+	p := plot.New()
+	p.Title.Text, p.BackgroundColor = title, nil
+	p.Add(layers...)
+	for to, from := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
+		to.Label.Text, to.Min, to.Max = from.label, from.lo, from.hi
+		if from.log {
+			to.Scale = plot.LogScale{}
+		}
+	}
+	return &panel{Plot: p}
+}
+
+// drawData fills c with the panel's data alone.
+func (p *panel) drawData(c draw.Canvas) {
+	bare := *p.Plot
+	bare.Title.Text, bare.X.Label.Text, bare.Y.Label.Text = "", "", ""
+	bare.X.Padding, bare.Y.Padding = 0, 0
+	bare.HideAxes()
+	bare.Draw(c)
+}
+
+func sameAxis(a, b plot.Axis) bool {
+	return a.Label.Text == b.Label.Text && a.Min == b.Min && a.Max == b.Max && a.Scale == b.Scale
+}
+
+// A scale is an axis as it is drawn. One that a neighbour explains has ticks but no text.
+type scale struct {
+	plot.Axis
+	ticks    []plot.Tick
+	numbered bool
+	font     vg.Length
+	label    block
+}
+
+func newScale(a plot.Axis, r ruler, s style, numbered bool) scale {
+	sc := scale{Axis: a, ticks: r.ticks(a), numbered: numbered, font: s.tick}
+	if numbered {
+		sc.label = wrap(a.Label.Text, s.label, r.length)
+	}
+	return sc
+}
+
+// below returns the room that the scale takes under a panel.
+func (s scale) below() vg.Length {
+	if !s.numbered {
+		return tickLength
+	}
+	return tickLength + 1 + leading*s.font + s.label.padded()
+}
+
+// beside returns the room that the scale takes beside a panel.
+func (s scale) beside() vg.Length {
+	if !s.numbered {
+		return tickLength
+	}
+	return tickLength + 2 + widestLabel(s.ticks, s.font) + s.label.padded()
+}
+
+// overhang returns how far the numbers of a horizontal scale reach past its two ends.
+func (s scale) overhang(length vg.Length) (left, right vg.Length) {
+	for _, t := range s.ticks {
+		if s.numbered {
+			at, half := vg.Length(s.Norm(t.Value))*length, textWidth(t.Label, s.font)/2
+			left, right = max(left, half-at), max(right, at+half-length)
+		}
+	}
+	return left, right
+}
+
+// drawTicks draws the ticks along the side that starts at origin. outward is a unit vector.
+func (s scale) drawTicks(c draw.Canvas, origin, along, outward vg.Point) {
+	var path vg.Path
+	for _, t := range s.ticks {
+		at := origin.Add(along.Scale(vg.Length(s.Norm(t.Value))))
+		length := vg.Length(tickLength)
+		if t.IsMinor() {
+			length /= 2
+		}
+		foot := canvas.Snap(c, at)
+		path.Move(foot)
+		path.Line(foot.Add(outward.Scale(length)))
+		if !s.numbered || t.IsMinor() {
+			continue
+		}
+		number := block{[]string{t.Label}, s.font}
+		if outward.X == 0 {
+			number.draw(c, at.Add(vg.Point{Y: -tickLength - 1}), draw.XCenter)
+		} else {
+			number.draw(c, at.Add(vg.Point{X: outward.X * (tickLength + 2), Y: number.height() / 2}), draw.XAlignment(min(outward.X, 0)))
+		}
+	}
+	c.SetLineStyle(frameLine)
+	c.Stroke(path)
+}
+
+// A frame is a panel with its size settled.
+type frame struct {
+	*panel
+	size  vg.Point // Of the data.
+	title block
+	x, y  scale
+}
+
+// extents returns how far the frame's ink reaches outside its data on each side.
+func (f *frame) extents() (left, right, top, bottom vg.Length) {
+	left, right = f.x.overhang(f.size.X)
+	return max(left, f.y.beside()), right, max(f.title.padded(), f.y.font/2), f.x.below()
+}
+
+// draw draws the frame round c, and the data in it.
+func (f *frame) draw(c draw.Canvas) {
+	f.drawData(c)
+	outline(c, c.Min, vg.Point{X: c.Max.X, Y: c.Min.Y}, c.Max, vg.Point{X: c.Min.X, Y: c.Max.Y})
+	f.x.drawTicks(c, c.Min, vg.Point{X: f.size.X}, vg.Point{Y: -1})
+	f.y.drawTicks(c, c.Min, vg.Point{Y: f.size.Y}, vg.Point{X: -1})
+	centre := c.Center()
+	f.title.draw(c, vg.Point{X: centre.X, Y: c.Max.Y + f.title.padded()}, draw.XCenter)
+	f.x.label.draw(c, vg.Point{X: centre.X, Y: c.Min.Y - f.x.below() + f.x.label.height() + 1}, draw.XCenter)
+	f.y.label.drawUpward(c, vg.Point{X: c.Min.X - f.y.beside(), Y: centre.Y})
+}
+
+// outline draws a polygon in the frame's line.
+func outline(c draw.Canvas, corners ...vg.Point) {
+	var path vg.Path
+	path.Move(canvas.Snap(c, corners[0]))
+	for _, p := range corners[1:] {
+		path.Line(canvas.Snap(c, p))
+	}
+	path.Close()
+	c.SetLineStyle(frameLine)
+	c.Stroke(path)
+}

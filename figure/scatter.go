@@ -1,0 +1,82 @@
+package figure
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/canvas"
+)
+
+// maxDots is the most readings that are drawn one by one. More would hide each other and make large
+// files, so they become an image.
+const maxDots = 1500
+
+// A scatter draws the readings of one channel, coloured by value.
+type scatter struct {
+	x, y, values []float64
+	grid         [2][]float64 // The coordinates of the readings' grid, if they have one.
+	colours      *colourScale
+}
+
+func newScatter(r field.Readings, channel int) *scatter {
+	s := new(scatter)
+	for _, p := range r.Points {
+		if p.Channel == channel {
+			s.x, s.y, s.values = append(s.x, p.At[0]), append(s.y, p.At[1]), append(s.values, p.Value)
+		}
+	}
+	for k, a := range r.Grid {
+		s.grid[k] = slices.Clone(a.Coords)
+	}
+	return s
+}
+
+// Plot implements plot.Plotter.
+func (s *scatter) Plot(c draw.Canvas, p *plot.Plot) {
+	if len(s.values) > maxDots {
+		canvas.Paint(c, func(width, height int) image.Image { return s.image(p, width, height) })
+		return
+	}
+	c.SetColor(noValue)
+	c.Fill(c.Rectangle.Path())
+	spacing := math.Sqrt(float64(c.Size().X*c.Size().Y) / float64(len(s.values)))
+	radius := vg.Length(min(0.36*spacing, 2))
+	x, y := p.Transforms(&c)
+	for i, v := range s.values {
+		c.SetColor(s.colours.palette[s.colours.index(v)])
+		draw.CircleGlyph{}.DrawGlyph(&c, draw.GlyphStyle{Radius: radius}, vg.Point{X: x(s.x[i]), Y: y(s.y[i])})
+	}
+}
+
+// image gives each reading a small square, or its cell of the grid if that is larger, and averages
+// where they overlap.
+func (s *scatter) image(p *plot.Plot, width, height int) image.Image {
+	side := 0.6 * math.Sqrt(float64(width*height)/float64(len(s.values)))
+	// patch returns the pixels, of n along a, that a reading at v covers.
+	patch := func(v float64, coords []float64, a plot.Axis, n int) indexRange {
+		pixel := func(v float64) float64 { return a.Norm(v) * float64(n) }
+		span := interval{pixel(v) - side/2, pixel(v) + side/2}
+		if i, onGrid := slices.BinarySearch(coords, v); onGrid {
+			c := cell(coords, i)
+			span = span.add(pixel(c.lo), pixel(c.hi))
+		}
+		from := int(min(max(math.Round(span.lo), 0), float64(n-1)))
+		return indexRange{from, max(int(min(math.Round(span.hi), float64(n))), from+1)}
+	}
+	pixels := make([]mean, width*height)
+	for i, v := range s.values {
+		xs, ys := patch(s.x[i], s.grid[0], p.X, width), patch(s.y[i], s.grid[1], p.Y, height)
+		for y := ys.from; y < ys.to; y++ {
+			for x := xs.from; x < xs.to; x++ {
+				pixels[y*width+x].add(v)
+			}
+		}
+	}
+	return s.colours.image(width, height, func(x, y int) float64 { return pixels[y*width+x].value() })
+}

@@ -1,0 +1,42 @@
+// Package canvas supplies gonum/plot canvases on which PNG, SVG and PDF come out alike.
+//
+// The stock ones do not: vgpdf turns images upside down and knows only Latin-1, vgsvg does not
+// stretch an image to its rectangle, and vgimg kerns text by the wrong amount.
+package canvas
+
+import (
+	"image"
+	"math"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// PrintDPI is the resolution of images in SVG and PDF, and suits a PNG that will be printed.
+// It is a multiple of 72, so that whole points fall between pixels.
+const PrintDPI = 360
+
+// pixel returns the size of a pixel on c.
+func pixel(c vg.Canvas) vg.Length {
+	switch c := c.(type) {
+	case draw.Canvas:
+		return pixel(c.Canvas)
+	case pngCanvas:
+		return vg.Inch / vg.Length(c.DPI())
+	}
+	return vg.Inch / PrintDPI
+}
+
+// Paint fills c with the image that paint makes, given c's size in pixels. Viewers then have
+// nothing to interpolate, so they all show the same.
+func Paint(c draw.Canvas, paint func(width, height int) image.Image) {
+	size := c.Size().Scale(1 / pixel(c))
+	c.DrawImage(c.Rectangle, paint(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y)))))
+}
+
+// Snap moves p to the centre of its pixel, where a thin horizontal or vertical line is sharp.
+func Snap(c draw.Canvas, p vg.Point) vg.Point {
+	size := pixel(c)
+	snap := func(l vg.Length) vg.Length { return size * vg.Length(math.Floor(float64(l/size)+1e-6)+0.5) }
+	return vg.Point{X: snap(p.X), Y: snap(p.Y)}
+}

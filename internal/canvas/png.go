@@ -1,0 +1,42 @@
+package canvas
+
+import (
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+)
+
+type pngCanvas struct{ vgimg.PngCanvas }
+
+// PNG returns a white canvas with dpi pixels to the inch.
+func PNG(size vg.Point, dpi int) vg.CanvasWriterTo {
+	return pngCanvas{vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}}
+}
+
+// FillString fills the outlines of the glyphs, which stay sharp at any position and angle.
+func (c pngCanvas) FillString(f font.Face, at vg.Point, text string) {
+	var buf sfnt.Buffer
+	var path vg.Path
+	ppem, unit := fontUnits(f)
+	for g := range glyphs(f, text) {
+		place := func(p fixed.Point26_6) vg.Point {
+			return at.Add(vg.Point{X: g.x + vg.Length(p.X)*unit, Y: -vg.Length(p.Y) * unit})
+		}
+		segments, _ := f.Face.LoadGlyph(&buf, g.index, ppem, nil) // Nothing is drawn without an outline.
+		for _, s := range segments {
+			switch s.Op {
+			case sfnt.SegmentOpMoveTo:
+				path.Move(place(s.Args[0]))
+			case sfnt.SegmentOpLineTo:
+				path.Line(place(s.Args[0]))
+			case sfnt.SegmentOpQuadTo:
+				path.QuadTo(place(s.Args[0]), place(s.Args[1]))
+			case sfnt.SegmentOpCubeTo:
+				path.CubeTo(place(s.Args[0]), place(s.Args[1]), place(s.Args[2]))
+			}
+		}
+	}
+	c.Fill(path)
+}
