@@ -19,6 +19,9 @@ import (
 // only a killed process leaves behind.
 func Write(path string, write func(io.Writer) error) error {
 	failed := func(err error) error { return fmt.Errorf("writing %s: %w", path, err) }
+	if _, name := filepath.Split(path); name == "" {
+		return fmt.Errorf("cannot write to %q; give the name of a file", path)
+	}
 	target := path
 	if info, err := os.Stat(path); err == nil {
 		if !info.Mode().IsRegular() {
