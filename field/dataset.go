@@ -1,6 +1,9 @@
 package field
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Dataset is a sequence of fields that need not all be in memory.
 //
@@ -29,6 +32,9 @@ func (fs Fields) At(i int) (*Field, error) {
 
 // Split returns the first n fields of d, and the rest.
 func Split(d Dataset, n int) (head, tail Dataset, err error) {
+	if d == nil {
+		return nil, nil, errors.New("field: the data set is nil; check the error of the call that made it")
+	}
 	if n < 0 || n > d.Len() {
 		return nil, nil, fmt.Errorf("field: cannot split %d fields at %d, want 0 to %d", d.Len(), n, d.Len())
 	}

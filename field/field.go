@@ -26,6 +26,9 @@ func FromFunc(g Grid, f func(point []float64) float64) (*Field, error) {
 	if err := g.Validate(); err != nil {
 		return nil, err
 	}
+	if f == nil {
+		return nil, errors.New("field: the function is nil; give one that returns the value at a point")
+	}
 	values, point := make([]float64, g.Len()), make([]float64, len(g))
 	for i := range values {
 		values[i] = f(g.point(i, point))

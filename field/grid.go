@@ -111,14 +111,16 @@ func (g Grid) Validate() error {
 
 func (g Grid) axisName(k int) string { return cmp.Or(g[k].Name, fmt.Sprint(k)) }
 
-// matches returns an error unless h has g's coordinates, to a thousandth of the mean spacing.
+// matches returns an error unless h has g's coordinates, to a thousandth of the mean spacing or,
+// on an axis of one point, a millionth of its coordinate.
 func (g Grid) matches(h Grid) error {
 	if !slices.Equal(g.Shape(), h.Shape()) {
 		return fmt.Errorf("shapes %v and %v differ", g.Shape(), h.Shape())
 	}
 	for k, a := range g {
+		tolerance := cmp.Or(1e-3*a.spacing(), 1e-6*math.Abs(a.Coords[0]))
 		for i, x := range a.Coords {
-			if y := h[k].Coords[i]; math.Abs(x-y) > 1e-3*a.spacing() {
+			if y := h[k].Coords[i]; math.Abs(x-y) > tolerance {
 				return fmt.Errorf("coordinate %d of axis %s is %g in one and %g in the other", i, g.axisName(k), x, y)
 			}
 		}

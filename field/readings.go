@@ -58,7 +58,7 @@ func (r Readings) Clean() (Readings, error) {
 	if len(r.Points) == 0 {
 		return Readings{}, fmt.Errorf("%w: the list is empty; add some, or raise the sampling rate", ErrNoReadings)
 	}
-	axes := max(len(r.Points[0].At), 1)
+	axes := 0
 	if r.Grid != nil {
 		if err := r.Grid.Validate(); err != nil {
 			return Readings{}, err
@@ -69,6 +69,9 @@ func (r Readings) Clean() (Readings, error) {
 	for i, p := range r.Points {
 		if math.IsNaN(p.Value) {
 			continue
+		}
+		if axes == 0 { // Without a grid, the first reading that counts sets the number.
+			axes = max(len(p.At), 1)
 		}
 		if err := checkPoint(p.At, axes); err != nil {
 			return Readings{}, fmt.Errorf("field: reading %d %w", i, err)

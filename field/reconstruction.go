@@ -2,7 +2,9 @@ package field
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 )
 
 // A Reconstructor recovers a field from sparse readings of it.
@@ -30,7 +32,7 @@ func NewReconstruction(axes int, channels []Channel, eval func(points []float64)
 
 // On returns the field at every point of g, which may be finer than the readings, or uneven.
 func (r *Reconstruction) On(g Grid) (*Field, error) {
-	if err := g.Validate(); err != nil {
+	if err := errors.Join(r.check(), g.Validate()); err != nil {
 		return nil, err
 	}
 	if len(g) != r.axes {
@@ -40,19 +42,18 @@ func (r *Reconstruction) On(g Grid) (*Field, error) {
 	for i := range g.Len() {
 		g.point(i, points[i*r.axes:])
 	}
-	values, err := r.eval(points)
+	values, err := r.evaluate(points)
 	if err != nil {
 		return nil, err
 	}
-	f := &Field{Grid: g, Channels: r.channels, Values: values}
-	if err := f.Validate(); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return &Field{Grid: g, Channels: r.channels, Values: values}, nil
 }
 
 // At returns the values at the points, with shape [len(points), channels].
 func (r *Reconstruction) At(points ...[]float64) ([]float64, error) {
+	if err := r.check(); err != nil {
+		return nil, err
+	}
 	flat := make([]float64, 0, len(points)*r.axes)
 	for i, p := range points {
 		if err := checkPoint(p, r.axes); err != nil {
@@ -63,5 +64,31 @@ func (r *Reconstruction) At(points ...[]float64) ([]float64, error) {
 	if len(flat) == 0 {
 		return nil, nil
 	}
-	return r.eval(flat)
+	return r.evaluate(flat)
+}
+
+func (r *Reconstruction) check() error {
+	if r == nil || r.eval == nil || r.axes < 1 {
+		return errors.New("field: the reconstruction is empty; check the error of the call that made it")
+	}
+	return nil
+}
+
+// evaluate calls the method's function, and checks what it returns.
+func (r *Reconstruction) evaluate(points []float64) ([]float64, error) {
+	values, err := r.eval(points)
+	if err != nil {
+		return nil, err
+	}
+	n, channels := len(points)/r.axes, max(len(r.channels), 1)
+	if len(values) != n*channels {
+		return nil, fmt.Errorf("field: the method gave %d values for %d point(s), want %d for each", len(values), n, channels)
+	}
+	for i, v := range values {
+		if math.IsInf(v, 0) {
+			return nil, fmt.Errorf("field: the reconstruction at %v is infinite; stay nearer the readings, or check that the fit converged",
+				points[i/channels*r.axes:][:r.axes])
+		}
+	}
+	return values, nil
 }

@@ -1,6 +1,7 @@
 package field
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -57,6 +58,9 @@ func (m Regular) Pick(g Grid) ([]int, error) {
 func Sample(f *Field, m Mask) (Readings, error) {
 	if err := f.Validate(); err != nil {
 		return Readings{}, err
+	}
+	if m == nil {
+		return Readings{}, errors.New("field: the mask is nil; give one such as field.Random{Rate: 0.05}")
 	}
 	points, err := m.Pick(f.Grid)
 	if err != nil {

@@ -27,7 +27,7 @@ func Score(estimate, truth *Field) (Errors, error) {
 		return Errors{}, fmt.Errorf("field: the estimate has %d channel(s) and the truth %d, want the same", estimate.NumChannels(), truth.NumChannels())
 	}
 	var e Errors
-	var squares, norm float64
+	var gap, norm float64 // Euclidean norms; sums of squares could overflow or vanish.
 	for i, want := range truth.Values {
 		if math.IsNaN(want) {
 			continue
@@ -37,16 +37,16 @@ func Score(estimate, truth *Field) (Errors, error) {
 			return Errors{}, fmt.Errorf("field: the estimate is NaN at %v, where the truth is known; fill it, or set the truth to NaN there",
 				truth.Grid.Point(i/truth.NumChannels()))
 		}
-		squares, norm = squares+d*d, norm+want*want
+		gap, norm = math.Hypot(gap, d), math.Hypot(norm, want)
 		e.Max = max(e.Max, d)
 		e.Count++
 	}
 	if e.Count == 0 {
 		return Errors{}, errors.New("field: nothing to score: every value of the truth is NaN")
 	}
-	e.RMSE = math.Sqrt(squares / float64(e.Count))
-	if squares > 0 {
-		e.Relative = math.Sqrt(squares / norm)
+	e.RMSE = gap / math.Sqrt(float64(e.Count))
+	if gap > 0 {
+		e.Relative = gap / norm
 	}
 	return e, nil
 }
