@@ -47,6 +47,7 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newGenerateCommand(),
 		newInfoCommand(),
 		newSetupCommand(),
 		newDoctorCommand(),
