@@ -44,11 +44,7 @@ func (r *Result) TensorsPath() string { return filepath.Join(r.Dir, r.within, r.
 
 // read loads one manifest and its tensors. The error is fs.ErrNotExist only if there is no manifest.
 func read(fsys fs.FS) (*Result, error) {
-	text, err := fs.ReadFile(fsys, manifestName)
-	if err != nil {
-		return nil, err
-	}
-	m, err := decodeManifest(text)
+	m, text, err := readManifest(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +63,16 @@ func read(fsys fs.FS) (*Result, error) {
 	}
 	tensors, err := decodeTensors(file)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %v", ErrDamaged, m.Tensors, err)
+		return nil, fmt.Errorf("%w: %s: %w", ErrDamaged, m.Tensors, err)
 	}
 	return &Result{Artifact: Artifact{Tensors: tensors, State: m.State, Metrics: m.Metrics}, Manifest: m}, nil
+}
+
+func readManifest(fsys fs.FS) (m Manifest, text []byte, err error) {
+	if text, err = fs.ReadFile(fsys, manifestName); err == nil {
+		m, err = decodeManifest(text)
+	}
+	return m, text, err
 }
 
 // write replaces the run in dir, whose lock the caller holds, with a valid artifact. It returns the

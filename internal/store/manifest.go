@@ -71,7 +71,7 @@ func decodeManifest(text []byte) (Manifest, error) {
 	}
 	var buffer bytes.Buffer
 	if err := json.Compact(&buffer, text); err != nil {
-		return Manifest{}, fmt.Errorf("%w: %s is not JSON (%v)", ErrDamaged, manifestName, err)
+		return Manifest{}, fmt.Errorf("%w: %s is not JSON (%w)", ErrDamaged, manifestName, err)
 	}
 	compact := buffer.Bytes()
 	if end := bytes.LastIndex(compact, []byte(checksumMember)); end < 0 || !bytes.Equal(compact, seal(compact[:end])) {
@@ -79,7 +79,7 @@ func decodeManifest(text []byte) (Manifest, error) {
 	}
 	var m Manifest
 	if err := json.Unmarshal(compact, &m); err != nil {
-		return Manifest{}, fmt.Errorf("%w: %s: %v", ErrDamaged, manifestName, err)
+		return Manifest{}, fmt.Errorf("%w: %s: %w", ErrDamaged, manifestName, err)
 	}
 	if !tensorsPattern.MatchString(m.Tensors) {
 		return Manifest{}, fmt.Errorf("%w: %s names no tensors file", ErrDamaged, manifestName)

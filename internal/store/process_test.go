@@ -68,7 +68,7 @@ var roles = map[string]func(ctx context.Context) error{
 			return err
 		}
 		if _, err := Do(WithForce(ctx), testSpec, returning(2)); !errors.Is(err, syscall.EFBIG) {
-			return fmt.Errorf("got error %v, want EFBIG", err)
+			return fmt.Errorf("want EFBIG, got: %w", err)
 		}
 		fmt.Println()
 		return syscall.Setrlimit(syscall.RLIMIT_FSIZE, &old)

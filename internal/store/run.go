@@ -47,16 +47,13 @@ func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)
 		return nil, err
 	}
 	defer unlock()
-	// Look again: another process may have finished it. Even Force must see that it is not newer.
+	// Look again: another process may have finished it.
 	result, err := run.find(ctx, run.dir, true, "computing it again")
-	if err != nil || result != nil && !forced(ctx) {
+	if err != nil || result != nil {
 		return result, err
 	}
 	if run.resume, err = run.find(ctx, run.checkpointDir(), false, "starting from the beginning"); err != nil {
 		return nil, err
-	}
-	if forced(ctx) {
-		run.resume = nil
 	}
 
 	defer func() {
@@ -141,7 +138,13 @@ func (r *Run) load(dir string, complete bool) (*Result, error) {
 
 // find is load under the lock. It returns nil if dir holds nothing usable and may be written.
 func (r *Run) find(ctx context.Context, dir string, complete bool, remedy string) (*Result, error) {
-	result, err := r.load(dir, complete)
+	var result *Result
+	var err error
+	if forced(ctx) { // Only the format matters, so the tensors stay on disk.
+		_, _, err = readManifest(os.DirFS(dir))
+	} else {
+		result, err = r.load(dir, complete)
+	}
 	switch {
 	case errors.Is(err, ErrDamaged):
 		progress.Note(ctx, "%s: %v; %s", dir, err, remedy)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 )
@@ -55,14 +54,10 @@ func checkReplaceable(dir string) error {
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == manifestName:
-			text, err := os.ReadFile(filepath.Join(dir, name))
-			if err != nil {
+			_, _, err := readManifest(os.DirFS(dir))
+			if badManifest = errors.Is(err, ErrDamaged); err != nil && !badManifest {
 				return err
 			}
-			if _, err = decodeManifest(text); errors.Is(err, ErrNewer) {
-				return err
-			}
-			badManifest = err != nil
 		case tensorsPattern.MatchString(name):
 			hasTensors = true
 		case temporaryPattern.MatchString(name):
