@@ -1,0 +1,61 @@
+# Each target does its own set-up on a machine with Go and a C compiler.
+# docs/setup.md says what is installed where.
+
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+export GOMLX_NO_AUTO_INSTALL := 1
+
+# Set-up writes the kernel's build flags here. Using them everywhere keeps one build cache.
+ENV := . ./.tools/env.sh &&
+BOOTSTRAP := go run ./kernelsetup/internal/bootstrap
+
+.PHONY: help setup demo lab test lint notebooks portable tools
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo        recover a field from sparse readings and draw it in out/demo.png'
+	@echo 'make lab         open JupyterLab on notebooks/'
+	@echo 'make setup       install the kernel "Go (Goursat)" and build bin/goursat'
+	@echo 'make test        lint, test, and execute every notebook at the smoke budget'
+	@echo 'make lint        gofmt, go vet and golangci-lint only'
+	@echo 'make notebooks   execute every notebook at its default budget, in place'
+	@echo 'make portable    build dist/goursat for a machine without Go or HDF5'
+
+setup: BOOTSTRAP += -register
+
+# tools is setup without the one step that writes to the user's Jupyter folder.
+setup tools:
+	@$(BOOTSTRAP)
+	@$(ENV) go build -o bin/goursat ./cmd/goursat
+
+demo: setup
+	@mkdir -p out
+	bin/goursat demo --figure out/demo.png
+
+lab: setup
+	bin/goursat lab
+
+notebooks: setup
+	@for notebook in notebooks/*.ipynb; do \
+		env -u GOURSAT_BUDGET bin/goursat run "$$notebook" --out "$$notebook" || exit; \
+	done
+
+lint: tools
+	@files=$$(find . -name '.?*' -prune -o -name '*.go' -exec "$$(go env GOROOT)/bin/gofmt" -l {} +) && \
+		{ [ -z "$$files" ] || { printf 'Run gofmt on:\n%s\n' "$$files"; exit 1; }; }
+	$(ENV) go vet ./...
+	go build -C tools/lint -o ../../.tools/bin/ tool
+	$(ENV) .tools/bin/golangci-lint run --allow-serial-runners
+
+# Notebooks run in a copy of their folder, since they save figures beside themselves.
+test: lint
+	@$(ENV) scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	export GOURSAT_RUNS="$$scratch/runs" && \
+	echo 'go test ./...' && GOURSAT_REQUIRE_KERNEL=1 go test -timeout 20m ./... && \
+	cp -R notebooks "$$scratch/" && \
+	for notebook in "$$scratch"/notebooks/*.ipynb; do \
+		GOURSAT_BUDGET=smoke bin/goursat run "$$notebook" >/dev/null || exit; \
+	done
+
+portable:
+	CGO_ENABLED=1 CGO_CFLAGS= CGO_LDFLAGS= go build -tags portable -ldflags='-s -w' -o dist/goursat ./cmd/goursat

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gomlx/go-xla/pkg/installer"
+	"github.com/spf13/cobra"
+
+	"github.com/goursat-lab/goursat/kernelsetup"
+)
+
+func newSetupCommand() *cobra.Command {
+	var xla bool
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: `Install the Jupyter kernel "Go (Goursat)"`,
+		Long: `Install the Jupyter kernel "Go (Goursat)" for this checkout, with the Go toolchain,
+GoNB, JupyterLab and HDF5 that it needs. Running it again takes seconds.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			done := `The kernel "Go (Goursat)" is ready. Open it with "goursat lab".`
+			var err error
+			if xla {
+				done, err = `XLA is installed. Check it with "goursat doctor".`, installXLA(cmd.Context())
+			} else {
+				err = kernelsetup.Install(cmd.Context(), cmd.ErrOrStderr())
+			}
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), done)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&xla, "xla", false, "instead, download XLA's plugins for this machine's CPU and NVIDIA GPU")
+	return cmd
+}
+
+// installXLA downloads the PJRT plugins to the user's folder in which the backend looks for them.
+func installXLA(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() { done <- installer.AutoInstall("", true, installer.Normal) }() // It takes no context.
+	select {
+	case <-ctx.Done():
+		return fmt.Errorf("the download was interrupted: %w", ctx.Err())
+	case err := <-done:
+		if err != nil {
+			return fmt.Errorf("downloading XLA's plugins: %w; without a network, name a plugin with GOMLX_BACKEND=xla:/path/to/plugin.so", err)
+		}
+		return nil
+	}
+}

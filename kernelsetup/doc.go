@@ -1,0 +1,17 @@
+// Package kernelsetup installs the Jupyter kernel "Go (Goursat)", checks the
+// machine, and executes notebooks without a browser.
+//
+// The kernel is GoNB, configured so that a cell imports the packages of one
+// Goursat checkout, as they are on disk, and is compiled with SIMD and HDF5.
+//
+// # Which checkout
+//
+// Every function here works on the checkout that holds the working directory,
+// else the one that holds the running program, else the one whose kernel was
+// last installed for the user. Its tools are in its .tools folder.
+//
+// # Failing cells
+//
+// GoNB reports a cell that panics or exits non-zero to Jupyter as a success,
+// so "jupyter nbconvert --execute" passes over it. [Run] does not.
+package kernelsetup
