@@ -1,0 +1,37 @@
+// Package delaunay triangulates points in the plane and finds the triangle around a point.
+//
+// Coordinates are whole numbers, which lets every test of orientation be exact, so collinear and
+// cocircular points, such as those of a lattice, need no special care.
+package delaunay
+
+import "math"
+
+// Size is the largest coordinate of a vertex. The least is 0.
+const Size = 1 << 40
+
+// A Point has two whole-number coordinates.
+type Point [2]float64
+
+func (p Point) sub(q Point) Point { return Point{p[0] - q[0], p[1] - q[1]} }
+
+func (p Point) dot(q Point) float64 { return p[0]*q[0] + p[1]*q[1] }
+
+// cross uses Kahan's determinant, whose relative error is two roundings, so its sign is exact.
+func (p Point) cross(q Point) float64 {
+	w := float64(p[1] * q[0]) // The conversion stops the compiler from fusing this product.
+	return math.FMA(p[0], q[1], -w) + math.FMA(-p[1], q[0], w)
+}
+
+// Distance2 returns the squared distance between two points.
+func Distance2(p, q Point) float64 { return p.sub(q).dot(p.sub(q)) }
+
+// Area2 returns twice the area of a triangle, positive if it is anticlockwise.
+func Area2(a, b, c Point) float64 { return b.sub(a).cross(c.sub(a)) }
+
+// inCircle reports whether p is inside the circle through the anticlockwise triangle abc, beyond
+// the doubt of rounding. Where there is doubt, either diagonal of the four points will do.
+func inCircle(a, b, c, p Point) bool {
+	a, b, c = a.sub(p), b.sub(p), c.sub(p)
+	x, y, z := a.dot(a)*b.cross(c), b.dot(b)*c.cross(a), c.dot(c)*a.cross(b)
+	return x+y+z > 0x1p-49*(math.Abs(x)+math.Abs(y)+math.Abs(z))
+}
