@@ -12,22 +12,26 @@ import (
 	"github.com/goursat-lab/goursat/internal/canvas"
 )
 
-// Colour maps, as evenly spaced 0xRRGGBB from the lowest value to the highest.
+// A colourMap holds colours as 0xRRGGBB.
+type colourMap struct {
+	stops []uint32 // Evenly spaced, from the lowest value to the highest.
+	none  uint32   // For NaN: a grey that is far from all stops.
+}
+
 var (
 	// viridis is by Stéfan van der Walt and Nathaniel Smith (CC0): every eighth of its 256 colours.
-	viridis = []uint32{
+	viridis = colourMap{none: 0xe8e8e8, stops: []uint32{
 		0x440154, 0x470d60, 0x48186a, 0x482374, 0x472d7b, 0x453781, 0x424086, 0x3e4989, 0x3b528b, 0x375b8d, 0x33638d,
 		0x2f6b8e, 0x2c728e, 0x297a8e, 0x26828e, 0x23898e, 0x21918c, 0x1f988b, 0x1fa088, 0x22a785, 0x28ae80, 0x32b67a,
 		0x3fbc73, 0x4ec36b, 0x5ec962, 0x70cf57, 0x84d44b, 0x98d83e, 0xaddc30, 0xc2df23, 0xd8e219, 0xece51b, 0xfde725,
-	}
+	}}
 	// blueToRed is Cynthia Brewer's RdBu, reversed.
-	blueToRed = []uint32{0x053061, 0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b, 0x67001f}
+	blueToRed = colourMap{none: 0xb8b8b8, stops: []uint32{
+		0x053061, 0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b, 0x67001f,
+	}}
 	// lightBlues is the part of her Blues on which black arrows show.
-	lightBlues = []uint32{0xf7fbff, 0xdeebf7, 0xc6dbef, 0x9ecae1, 0x6baed6, 0x4292c6}
+	lightBlues = colourMap{none: 0xb8b8b8, stops: []uint32{0xf7fbff, 0xdeebf7, 0xc6dbef, 0x9ecae1, 0x6baed6, 0x4292c6}}
 )
-
-// noValue is the colour of NaN. No colour map comes near it.
-var noValue = rgb(0xcccccc)
 
 // levels is the number of colours on a scale: odd, so that the centre has one of its own.
 const levels = 255
@@ -37,21 +41,23 @@ type colourScale struct {
 	label   string
 	span    interval
 	data    interval      // Where it reaches beyond span, the bar has a pointed end.
-	palette color.Palette // The levels, then noValue.
+	palette color.Palette // The levels, then the colour of NaN.
 }
 
-func newColourScale(colours []uint32, label string, span, data interval) *colourScale {
+func newColourScale(m colourMap, label string, span, data interval) *colourScale {
 	s := &colourScale{label: label, span: span.opened(), data: data}
 	for i := range levels {
-		at := float64(i*(len(colours)-1)) / (levels - 1)
-		k := min(int(at), len(colours)-2)
-		a, b := rgb(colours[k]), rgb(colours[k+1])
+		at := float64(i*(len(m.stops)-1)) / (levels - 1)
+		k := min(int(at), len(m.stops)-2)
+		a, b := rgb(m.stops[k]), rgb(m.stops[k+1])
 		mix := func(a, b uint8) uint8 { return uint8(math.Round(float64(a) + (at-float64(k))*(float64(b)-float64(a)))) }
 		s.palette = append(s.palette, color.RGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 0xff})
 	}
-	s.palette = append(s.palette, noValue)
+	s.palette = append(s.palette, rgb(m.none))
 	return s
 }
+
+func (s *colourScale) colour(v float64) color.Color { return s.palette[s.index(v)] }
 
 // index returns the place of v's colour in the palette.
 func (s *colourScale) index(v float64) uint8 {
@@ -89,7 +95,7 @@ func newColourBar(colours *colourScale, height vg.Length, s style) colourBar {
 	}
 	a := plot.Axis{Min: b.span.lo, Max: b.span.hi, Scale: plot.LinearScale{}}
 	a.Label.Text = b.label
-	b.scale = newScale(a, ruler{height - b.foot - b.head, s.tick, false}, s, true)
+	b.scale = newScale(a, ruler{length: height - b.foot - b.head, font: s.tick}, s, true)
 	return b
 }
 
@@ -98,8 +104,8 @@ func (b colourBar) draw(c draw.Canvas) {
 	centre := c.Center()
 	foot := []vg.Point{body.Min, {X: centre.X, Y: c.Min.Y}, {X: c.Max.X, Y: body.Min.Y}}
 	head := []vg.Point{body.Max, {X: centre.X, Y: c.Max.Y}, {X: c.Min.X, Y: body.Max.Y}}
-	c.FillPolygon(b.palette[0], foot)
-	c.FillPolygon(b.palette[levels-1], head)
+	c.FillPolygon(b.colour(b.span.lo), foot)
+	c.FillPolygon(b.colour(b.span.hi), head)
 	canvas.Paint(body, func(width, height int) image.Image {
 		return b.image(width, height, func(_, y int) float64 {
 			return b.span.lo + b.span.length()*((float64(y)+0.5)/float64(height))
@@ -107,5 +113,5 @@ func (b colourBar) draw(c draw.Canvas) {
 	})
 	outline(c, append(foot, head...)...)
 	b.scale.drawTicks(c, foot[2], vg.Point{Y: body.Size().Y}, vg.Point{X: 1})
-	b.scale.label.drawUpward(c, vg.Point{X: c.Max.X + b.scale.beside() - b.scale.label.height(), Y: centre.Y})
+	b.scale.label.drawBeside(c, vg.Point{X: c.Max.X + b.scale.beside() - b.scale.label.thickness(), Y: centre.Y})
 }

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +17,7 @@ import (
 // nil; without any error panel, all is in one row. Each channel is drawn by itself.
 //
 // So that outliers do not flatten the rest, the values' scale stretches at most a quarter beyond
-// the range of the truth and the readings, and the errors' holds 99.5% of each panel. A colour bar
+// the range of the truth and the readings, and the errors' holds at least 99.5% of each panel. A colour bar
 // has a pointed end where values lie beyond it.
 func Comparison(truth *field.Field, readings field.Readings, estimates ...Panel) *Figure {
 	c, err := newComparison(truth, readings, estimates)
@@ -77,12 +76,17 @@ func newComparison(truth *field.Field, readings field.Readings, estimates []Pane
 	}
 	if readings.Grid != nil {
 		grids = append(grids, readings.Grid)
+	} else if len(grids) > 0 {
+		c.readings.Grid = grids[0]
 	}
-	c.region = newRegion(append(grids, box)[0], append(grids, box))
+	if len(grids) == 0 || !newRegion(box, grids).holds(box) {
+		grids = append(grids, box)
+	}
+	c.region = newRegion(grids[0], grids)
 	return c, nil
 }
 
-// checkReadings checks that clean readings can be drawn, and returns the corners of the box round them.
+// checkReadings checks that clean readings can be drawn, and returns a grid over the box round them.
 func checkReadings(r field.Readings) (field.Grid, error) {
 	box := make(field.Grid, len(r.Points[0].At))
 	for k := range box {
@@ -90,7 +94,10 @@ func checkReadings(r field.Readings) (field.Grid, error) {
 		for _, p := range r.Points {
 			span = span.add(p.At[k])
 		}
-		box[k].Coords = slices.Compact([]float64{span.lo, span.hi})
+		box[k] = field.Span("", span.lo, span.hi, 16) // Its outer cells make a margin.
+		if err := checkSizes(span.lo, span.hi); err != nil {
+			return nil, err
+		}
 	}
 	values := emptyInterval
 	for _, p := range r.Points {
@@ -193,8 +200,8 @@ func errorSheet(estimate, truth sheet) (errs sheet, title string) {
 	return errs, title
 }
 
-// bulk returns the size that 99.5% of the values stay within or, if that is 0, the largest.
-// At least one value is not NaN.
+// bulk returns the largest size among the values or, if that is an outlier, the size that 99.5% of
+// them stay within. At least one value is not NaN.
 func bulk(values []float64) float64 {
 	var sizes []float64
 	for _, v := range values {
@@ -203,7 +210,11 @@ func bulk(values []float64) float64 {
 		}
 	}
 	slices.Sort(sizes)
-	return cmp.Or(sizes[len(sizes)*995/1000], sizes[len(sizes)-1])
+	most, largest := sizes[len(sizes)*995/1000], sizes[len(sizes)-1]
+	if most > 0 && largest > 1.25*most {
+		return most
+	}
+	return largest
 }
 
 func readingsTitle(n int) string {

@@ -36,7 +36,7 @@ const (
 var (
 	// The palette of Masataka Okabe and Kei Ito, for all kinds of colour vision, less its yellow.
 	seriesColours = []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000}
-	seriesMarkers = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}}
+	seriesMarkers = []draw.GlyphDrawer{draw.CircleGlyph{}, polygon{4, 0.125}, polygon{3, 0.25}, polygon{4, 0}, polygon{3, 0.75}}
 	seriesDashes  = [][]vg.Length{nil, {4, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}}
 )
 
@@ -48,12 +48,13 @@ func Curves(opts Axes, series ...Series) *Figure {
 		return failed("Curves", err)
 	}
 	x, y := axis{opts.X, emptyInterval, opts.LogX}, axis{opts.Y, emptyInterval, opts.LogY}
-	finite := false
+	finite, counted := false, true
 	for _, s := range series {
 		for i := range s.Y {
 			p := s.point(i)
 			if finite = finite || (axis{}).shows(p.X) && (axis{}).shows(p.Y); x.shows(p.X) && y.shows(p.Y) {
 				x.interval, y.interval = x.add(p.X), y.add(p.Y)
+				counted = counted && p.X == math.Trunc(p.X)
 			}
 		}
 	}
@@ -62,6 +63,7 @@ func Curves(opts Axes, series ...Series) *Figure {
 	}
 	x, y = x.withMargins(), y.withMargins()
 	r := row{wide: true, panels: []*panel{newPanel(opts.Title, x, y)}}
+	r.panels[0].counted = counted
 	for i, s := range series {
 		colour := rgb(seriesColours[i%len(seriesColours)])
 		c := &curve{
@@ -182,6 +184,24 @@ func (s Series) pieces(x, y axis) [][]plotter.XY {
 	}
 	flush()
 	return pieces
+}
+
+// A polygon is a regular, filled marker with the area of a circular one.
+type polygon struct {
+	corners int
+	turn    float64 // Where the first corner is, in turns from the right.
+}
+
+// DrawGlyph implements draw.GlyphDrawer.
+func (g polygon) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, centre vg.Point) {
+	angle := 2 * math.Pi / float64(g.corners)
+	radius := s.Radius * vg.Length(math.Sqrt(angle/math.Sin(angle)))
+	points := make([]vg.Point, g.corners)
+	for i := range points {
+		sin, cos := math.Sincos(2*math.Pi*g.turn + float64(i)*angle)
+		points[i] = centre.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(radius))
+	}
+	c.FillPolygon(s.Color, points)
 }
 
 // A curve draws a series.

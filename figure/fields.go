@@ -179,6 +179,11 @@ func newRegion(named field.Grid, grids []field.Grid) region {
 	return r
 }
 
+// holds reports whether all points of g are in the region.
+func (r region) holds(g field.Grid) bool {
+	return r.x.add(g[0].Bounds()) == r.x.interval && r.y.add(g[1].Bounds()) == r.y.interval
+}
+
 func (r region) panel(title string, layers ...plot.Plotter) *panel {
 	p := newPanel(title, r.x, r.y, layers...)
 	p.aspect = r.aspect

@@ -20,6 +20,7 @@ import (
 const (
 	maxColumns = 24
 	maxRows    = 48
+	maxArea    = 600   // Square inches.
 	maxText    = 500   // Characters in a title or label.
 	maxNumber  = 1e300 // The largest size of a number that is drawn; ranges beyond it overflow.
 )
@@ -85,7 +86,7 @@ func Show(f *Figure) error {
 		return errors.New(`figure: Show works in a notebook only; elsewhere use Save, as in fig.Save("figure.png")`)
 	}
 	var png bytes.Buffer
-	if err := f.write(&png, paperStyle, pngAt(cellDPI)); err != nil {
+	if err := f.write(&png, paperStyle, forCell(cellDPI)); err != nil {
 		return fmt.Errorf("figure: drawing: %w", err)
 	}
 	gonbui.DisplayPng(png.Bytes())
@@ -102,7 +103,7 @@ func (f *Figure) Save(path string) error {
 	var open format
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".png":
-		open = pngAt(canvas.PrintDPI)
+		open = func(size vg.Point) vg.CanvasWriterTo { return canvas.PNG(size, canvas.PrintDPI) }
 	case ".svg":
 		open = canvas.SVG
 	case ".pdf":
@@ -119,12 +120,16 @@ func (f *Figure) Save(path string) error {
 // A format opens a canvas.
 type format func(size vg.Point) vg.CanvasWriterTo
 
-func pngAt(dpi int) format {
-	return func(size vg.Point) vg.CanvasWriterTo { return canvas.PNG(size, dpi) }
+// forCell returns a format for pictures that stay in a notebook, and so should be small.
+func forCell(dpi int) format {
+	return func(size vg.Point) vg.CanvasWriterTo { return canvas.SmallPNG(size, dpi) }
 }
 
 func (f *Figure) write(w io.Writer, s style, open format) error {
 	page := layOut(f.rows, s)
+	if inches := page.size.Scale(1 / vg.Inch); inches.X*inches.Y > maxArea {
+		return fmt.Errorf("the figure would be %.0f × %.0f inches, over the limit of %d square inches; split it", inches.X, inches.Y, maxArea)
+	}
 	c := open(page.size)
 	page.draw(draw.New(c))
 	_, err := c.WriteTo(w)

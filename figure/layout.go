@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -82,8 +83,8 @@ func layOut(rows []row, s style) page {
 	return p
 }
 
-// frameRow sizes the panels of row i. An axis is numbered unless the panel on the left, or the one
-// below, has the same.
+// frameRow sizes the panels of row i. A vertical axis is numbered unless the panel on the left has
+// the same, and the horizontal ones unless all are the same as those below.
 func frameRow(rows []row, i int, width vg.Length, s style) []*frame {
 	r := rows[i]
 	size := vg.Point{X: width}
@@ -95,24 +96,37 @@ func frameRow(rows []row, i int, width vg.Length, s style) []*frame {
 		}
 	}
 	frames := make([]*frame, len(r.panels))
+	numberX := !repeatedBelow(rows, i)
 	for j, p := range r.panels {
 		if p == nil {
 			continue
 		}
-		var left, below *panel
-		if j > 0 {
-			left = r.panels[j-1]
-		}
-		if i+1 < len(rows) && rows[i+1].wide == r.wide && j < len(rows[i+1].panels) {
-			below = rows[i+1].panels[j]
-		}
+		numberY := j == 0 || r.panels[j-1] == nil || !sameAxis(p.Y, r.panels[j-1].Y)
 		frames[j] = &frame{
 			panel: p, size: size, title: wrap(p.Title.Text, s.title, width+gutter/2),
-			x: newScale(p.X, ruler{size.X, s.tick, true}, s, below == nil || !sameAxis(p.X, below.X)),
-			y: newScale(p.Y, ruler{size.Y, s.tick, false}, s, left == nil || !sameAxis(p.Y, left.Y)),
+			x: newScale(p.X, ruler{length: size.X, font: s.tick, horizontal: true, counted: p.counted}, s, numberX),
+			y: newScale(p.Y, ruler{length: size.Y, font: s.tick}, s, numberY),
 		}
 	}
 	return frames
+}
+
+// repeatedBelow reports whether each panel of row i has the horizontal axis of the next one down
+// its column.
+func repeatedBelow(rows []row, i int) bool {
+	for j, p := range rows[i].panels {
+		if p == nil {
+			continue
+		}
+		k := slices.IndexFunc(rows[i+1:], func(r row) bool { return r.wide || j < len(r.panels) && r.panels[j] != nil })
+		if k < 0 {
+			return false
+		}
+		if below := rows[i+1+k]; below.wide != rows[i].wide || !sameAxis(p.X, below.panels[j].X) {
+			return false
+		}
+	}
+	return true
 }
 
 // columnLefts returns where each column starts, from the first. Columns are evenly spaced, and

@@ -55,6 +55,7 @@ func (m *monitor) Report(u runs.Update) {
 	defer m.mu.Unlock()
 	if u.Note != "" {
 		m.display.note(u.Note)
+		m.schedule()
 		return
 	}
 	i := slices.IndexFunc(m.tasks, func(t task) bool { return t.Task == u.Task && t.Total == u.Total })

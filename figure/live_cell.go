@@ -114,7 +114,7 @@ func lossImage(t task) string {
 		slices.ContainsFunc(t.Loss, axis{log: true}.shows)
 	fig := Curves(Axes{X: "step", Y: "loss", LogY: positive}, Series{Y: t.Loss})
 	var png bytes.Buffer
-	if fig.check() != nil || fig.write(&png, lossStyle, pngAt(108)) != nil {
+	if fig.check() != nil || fig.write(&png, lossStyle, forCell(108)) != nil {
 		return ""
 	}
 	return `<img alt="loss by step" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png.Bytes()) + `">`

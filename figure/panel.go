@@ -12,7 +12,8 @@ import (
 // gonum's own take their room from the data and so cannot be aligned, shared or boxed.
 type panel struct {
 	*plot.Plot
-	aspect float64 // Height over width; 0 for curves, whose height the style sets.
+	aspect  float64 // Height over width; 0 for curves, whose height the style sets.
+	counted bool    // The horizontal axis has whole numbers only.
 }
 
 // An axis is what a panel needs to know of one.
@@ -78,7 +79,11 @@ func (s scale) beside() vg.Length {
 	if !s.numbered {
 		return tickLength
 	}
-	return tickLength + 2 + widestLabel(s.ticks, s.font) + s.label.padded()
+	room := tickLength + 2 + widestLabel(s.ticks, s.font)
+	if len(s.label.lines) > 0 {
+		room += pad + s.label.thickness()
+	}
+	return room
 }
 
 // overhang returns how far the numbers of a horizontal scale reach past its two ends.
@@ -141,7 +146,7 @@ func (f *frame) draw(c draw.Canvas) {
 	centre := c.Center()
 	f.title.draw(c, vg.Point{X: centre.X, Y: c.Max.Y + f.title.padded()}, draw.XCenter)
 	f.x.label.draw(c, vg.Point{X: centre.X, Y: c.Min.Y - f.x.below() + f.x.label.height() + 1}, draw.XCenter)
-	f.y.label.drawUpward(c, vg.Point{X: c.Min.X - f.y.beside(), Y: centre.Y})
+	f.y.label.drawBeside(c, vg.Point{X: c.Min.X - f.y.beside(), Y: centre.Y})
 }
 
 // outline draws a polygon in the frame's line.

@@ -43,13 +43,13 @@ func (s *scatter) Plot(c draw.Canvas, p *plot.Plot) {
 		canvas.Paint(c, func(width, height int) image.Image { return s.image(p, width, height) })
 		return
 	}
-	c.SetColor(noValue)
+	c.SetColor(s.colours.colour(math.NaN()))
 	c.Fill(c.Rectangle.Path())
 	spacing := math.Sqrt(float64(c.Size().X*c.Size().Y) / float64(len(s.values)))
 	radius := vg.Length(min(0.36*spacing, 2))
 	x, y := p.Transforms(&c)
 	for i, v := range s.values {
-		c.SetColor(s.colours.palette[s.colours.index(v)])
+		c.SetColor(s.colours.colour(v))
 		draw.CircleGlyph{}.DrawGlyph(&c, draw.GlyphStyle{Radius: radius}, vg.Point{X: x(s.x[i]), Y: y(s.y[i])})
 	}
 }

@@ -112,11 +112,26 @@ func (b block) draw(c vg.Canvas, top vg.Point, align draw.XAlignment) {
 	}
 }
 
-// drawUpward draws the block centred and reading upward, with its top on the left, at the point.
-func (b block) drawUpward(c vg.Canvas, top vg.Point) {
+// symbol reports whether the block is one letter, which stays upright: on its side a u reads as an n.
+func (b block) symbol() bool { return len(b.lines) == 1 && utf8.RuneCountInString(b.lines[0]) == 1 }
+
+// thickness returns the room that the block takes beside a vertical axis.
+func (b block) thickness() vg.Length {
+	if b.symbol() {
+		return b.width()
+	}
+	return b.height()
+}
+
+// drawBeside draws the block for a vertical axis, with the middle of its left side at the point.
+func (b block) drawBeside(c vg.Canvas, left vg.Point) {
+	if b.symbol() {
+		b.draw(c, left.Add(vg.Point{Y: b.height() / 2}), draw.XLeft)
+		return
+	}
 	c.Push()
 	defer c.Pop()
-	c.Translate(top)
+	c.Translate(left)
 	c.Rotate(math.Pi / 2)
 	b.draw(c, vg.Point{}, draw.XCenter)
 }

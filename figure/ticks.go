@@ -47,6 +47,7 @@ func (r interval) opened() interval {
 type ruler struct {
 	length, font vg.Length
 	horizontal   bool
+	counted      bool // Only whole numbers get ticks.
 }
 
 // fits reports whether there is room for the labels, if they are this share of the axis apart.
@@ -77,11 +78,18 @@ func (r ruler) ticks(a plot.Axis) []plot.Tick {
 // apart gives the least share of the axis that a step covers.
 func (r ruler) linearTicks(span interval, apart func(step float64) float64) []plot.Tick {
 	var ticks []plot.Tick
-	for exponent := int(math.Floor(math.Log10(span.length()))) - 1; ; exponent++ {
+	exponent := int(math.Floor(math.Log10(span.length()))) - 1
+	if r.counted {
+		exponent = max(exponent, 0)
+	}
+	for ; ; exponent++ {
 		for _, digit := range []float64{1, 2, 5} {
 			step := digit * math.Pow10(exponent)
 			coarser := multiples(span, digit, exponent)
-			if len(coarser) < 2 && ticks != nil {
+			if len(coarser) < 2 && len(ticks) < 2 {
+				return coarser
+			}
+			if len(coarser) < 2 {
 				// One tick gives no scale. The last step's outermost two do, if they fit.
 				ends := []plot.Tick{ticks[0], ticks[len(ticks)-1]}
 				if vg.Length(apart(ends[1].Value-ends[0].Value))*r.length > r.extent(ends)+r.font/2 {
@@ -111,8 +119,8 @@ func multiples(span interval, digit float64, exponent int) []plot.Tick {
 	// Powers of ten are for labels that would otherwise be mostly zeros.
 	scientific := size < 1e-3 || size >= 1e6 && exponent >= 4
 	var ticks []plot.Tick
-	for k := math.Ceil(span.lo/step - 1e-6); k <= span.hi/step+1e-6; k++ {
-		v := k*step + 0 // Adding zero turns −0 into 0.
+	for k := int64(math.Ceil(span.lo/step - 1e-6)); float64(k) <= span.hi/step+1e-6; k++ {
+		v := float64(k) * step
 		label := strconv.FormatFloat(v, 'f', max(-exponent, 0), 64)
 		if scientific {
 			label = powerLabel(v, int(math.Floor(math.Log10(size)))-exponent)
@@ -155,6 +163,10 @@ func (r ruler) logTicks(span interval) []plot.Tick {
 		if ticks, labels := at(stride, "1"); labels >= 2 && labels <= 9 && r.fits(ticks, float64(stride)/decades) {
 			return ticks
 		}
+	}
+	if decades > 3 { // The axis has room for one label only.
+		middle := math.Pow10((first + last) / 2)
+		return []plot.Tick{{Value: middle, Label: powerLabel(middle, 0)}}
 	}
 	return r.linearTicks(span, func(step float64) float64 {
 		return (math.Log10(span.hi) - math.Log10(max(span.hi-step, span.lo))) / decades

@@ -55,7 +55,7 @@ type quiver struct {
 // Plot implements plot.Plotter.
 func (q quiver) Plot(c draw.Canvas, p *plot.Plot) {
 	size := c.Size()
-	spacing := max(size.X/15, 7.5)
+	spacing := max(size.X/15, 6.8)
 	x, y := p.Transforms(&c)
 	rows := spaced(q.u.y, p.Y, float64(spacing/size.Y))
 	var path vg.Path

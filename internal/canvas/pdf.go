@@ -95,6 +95,9 @@ func (c *pdfCanvas) Stroke(path vg.Path) {
 func (c *pdfCanvas) Fill(path vg.Path) { c.draw(path, "F") }
 
 func (c *pdfCanvas) draw(path vg.Path, style string) {
+	if len(path) == 0 {
+		return
+	}
 	for _, part := range path {
 		x, y := c.flip(part.Pos)
 		switch part.Type {

@@ -1,6 +1,11 @@
 package canvas
 
 import (
+	"bytes"
+	"image"
+	"image/png"
+	"io"
+
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
@@ -8,11 +13,33 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 )
 
-type pngCanvas struct{ vgimg.PngCanvas }
+type pngCanvas struct {
+	*vgimg.Canvas
+	small bool
+}
 
 // PNG returns a white canvas with dpi pixels to the inch.
 func PNG(size vg.Point, dpi int) vg.CanvasWriterTo {
-	return pngCanvas{vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}}
+	return pngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}
+}
+
+// SmallPNG is like PNG, but writes 256 colours at most. That is hard to see and halves the file.
+func SmallPNG(size vg.Point, dpi int) vg.CanvasWriterTo {
+	c := PNG(size, dpi).(pngCanvas)
+	c.small = true
+	return c
+}
+
+func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
+	var img image.Image = c.Image()
+	if c.small {
+		img = reduce(img.(*image.RGBA))
+	}
+	var b bytes.Buffer
+	if err := png.Encode(&b, img); err != nil {
+		return 0, err
+	}
+	return b.WriteTo(w)
 }
 
 // FillString fills the outlines of the glyphs, which stay sharp at any position and angle.
