@@ -33,15 +33,15 @@ func newGenerateCommand() *cobra.Command {
 		Short: "Write solutions of an equation to a file",
 		Long: "Generate solves an equation from random initial conditions and writes an array with axes\n" +
 			"sample, t, x. The equations are " + strings.Join(names, ", ") + ".",
-		Args:      cobra.ExactArgs(1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			eq, ok := namedEquations[strings.ToLower(args[0])]
+			name := strings.ToLower(strings.Join(args, " "))
+			eq, ok := namedEquations[name]
 			if !ok {
-				return fmt.Errorf("unknown equation %q, want one of %s", args[0], strings.Join(names, ", "))
+				return fmt.Errorf("the equation is %q, want one of %s", name, strings.Join(names, ", "))
 			}
 			if out == "" {
-				return fmt.Errorf("there is no file to write; add --out %s.npy", args[0])
+				return fmt.Errorf("there is no file to write; add --out %s.npy", name)
 			}
 			ctx := figure.Live(cmd.Context())
 			data, err := equations.Generate(ctx, eq, n, seed)

@@ -17,8 +17,10 @@ func newInfoCommand() *cobra.Command {
 		Short: "Describe the array in a file",
 		Long: "Info prints the shape and type of the array in a .npy file, how many of its values are\n" +
 			"missing (NaN) or infinite, and the mean and range of the finite ones.",
-		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("%d files are named, want one, as in \"goursat info data.npy\"", len(args))
+			}
 			s, err := datasets.Summarize(args[0], datasets.Selection{})
 			if err != nil {
 				return err
