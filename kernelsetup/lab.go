@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/goursat-lab/goursat/kernelsetup/internal/kernel"
 )
@@ -43,6 +44,9 @@ func Lab(ctx context.Context, opts LabOptions) error {
 	}
 	cmd := k.Jupyter(ctx, dir, k.Metadata.Lab, args...)
 	cmd.Stdout, cmd.Stderr = opts.Log, opts.Log
+	// A terminal's Ctrl-C would make Jupyter quit and leave its kernels running.
+	// In a group of its own it hears only the request to shut down.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Run(); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("running Jupyter: %w; see its log, or %s", err, setUpFix)
 	}

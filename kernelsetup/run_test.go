@@ -53,7 +53,7 @@ func TestFailingCellFailsTheRun(t *testing.T) {
 		{"killed", "%%\nsyscall.Kill(os.Getpid(), syscall.SIGKILL)", "signal: killed"},
 		{"compile error", "%%\nnoSuchFunction()", "undefined: noSuchFunction"},
 		{"shell command", "!exit 4", "exit status 4"},
-		{"dead kernel", "!rm -r \"$GONB_TMP_DIR\"; kill -9 $PPID", "the kernel died"},
+		{"dead kernel", `!rm -r "$GONB_TMP_DIR"; pkill -P $PPID gopls; kill -9 $PPID`, "the kernel died"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()

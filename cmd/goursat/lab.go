@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"github.com/goursat-lab/goursat/kernelsetup"
@@ -14,8 +18,14 @@ func newLabCommand() *cobra.Command {
 		Long:  "Open JupyterLab on the checkout's notebooks. It listens on loopback only, and prints\nits address with a token. Ctrl-C stops it.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			if !signal.Ignored(syscall.SIGHUP) { // Closing the terminal stops the server, except under nohup.
+				var stop context.CancelFunc
+				ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+				defer stop()
+			}
 			opts.Log = cmd.ErrOrStderr()
-			return kernelsetup.Lab(cmd.Context(), opts)
+			return kernelsetup.Lab(ctx, opts)
 		},
 	}
 	cmd.Flags().IntVar(&opts.Port, "port", 8888, "the first port to try")

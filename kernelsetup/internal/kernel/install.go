@@ -152,7 +152,7 @@ func (s *setup) warmCache(ctx context.Context) error {
 		return fmt.Errorf("fetching modules: %w", err)
 	}
 	// Unlike go build, this compiles without linking the commands.
-	if err := run(s.goOnline(ctx, s.checkout, "list", "-export", "./...", "github.com/janpfeifer/gonb/gonbui")); err != nil {
+	if err := run(s.goOnline(ctx, s.checkout, "list", "-export", "./...")); err != nil {
 		return fmt.Errorf("compiling Goursat: %w", err)
 	}
 	return nil
