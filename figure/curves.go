@@ -43,7 +43,10 @@ var (
 // Curves draws each series as a line, with markers if it has few points. A point that is NaN,
 // infinite, or not positive on a log axis leaves a gap. A long series is thinned to what can be
 // seen, spikes included. The legend goes where it covers no data.
-func Curves(opts Axes, series ...Series) *Figure {
+func Curves(opts Axes, series ...Series) *Figure { return curves(opts, thinColumns, series...) }
+
+// curves is Curves, with long series thinned to that many columns.
+func curves(opts Axes, columns int, series ...Series) *Figure {
 	if err := checkSeries(opts, series); err != nil {
 		return failed("Curves", err)
 	}
@@ -68,12 +71,12 @@ func Curves(opts Axes, series ...Series) *Figure {
 		colour := rgb(seriesColours[i%len(seriesColours)])
 		c := &curve{
 			label:  s.Label,
-			pieces: s.pieces(x, y),
+			pieces: s.pieces(x, y, columns),
 			marked: len(s.Y) <= maxMarked,
 			line:   draw.LineStyle{Color: colour, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]},
 			marker: draw.GlyphStyle{Color: colour, Radius: 2.2, Shape: seriesMarkers[i%len(seriesMarkers)]},
 		}
-		if len(s.Y) > thinColumns/2 {
+		if len(s.Y) > columns/2 {
 			c.line.Width = 0.8
 		}
 		r.panels[0].Add(c)
@@ -142,7 +145,7 @@ func (a axis) withMargins() axis {
 
 // pieces returns the stretches of s between its gaps. Of successive points in one column of a long
 // series it keeps the first, the lowest, the highest and the last, which draw the same picture.
-func (s Series) pieces(x, y axis) [][]plotter.XY {
+func (s Series) pieces(x, y axis, columns int) [][]plotter.XY {
 	var norm plot.Normalizer = plot.LinearScale{}
 	if x.log {
 		norm = plot.LogScale{}
@@ -165,8 +168,8 @@ func (s Series) pieces(x, y axis) [][]plotter.XY {
 			continue
 		}
 		previous := column
-		if column = i; len(s.Y) > 2*thinColumns {
-			column = int(norm.Normalize(x.lo, x.hi, p.X) * thinColumns)
+		if column = i; len(s.Y) > 2*columns {
+			column = int(norm.Normalize(x.lo, x.hi, p.X) * float64(columns))
 		}
 		if column != previous {
 			flush()

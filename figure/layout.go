@@ -26,7 +26,7 @@ type drawer interface{ draw(draw.Canvas) }
 
 func (p page) draw(c draw.Canvas) {
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	for _, part := range p.parts {
 		corner := vg.Point{X: part.left, Y: p.size.Y - part.top - part.size.Y}
 		part.draw(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(part.size)}})

@@ -112,7 +112,7 @@ func code(text string) string {
 func lossImage(t task) string {
 	positive := !slices.ContainsFunc(t.Loss, func(v float64) bool { return v < 0 }) &&
 		slices.ContainsFunc(t.Loss, axis{log: true}.shows)
-	fig := Curves(Axes{X: "step", Y: "loss", LogY: positive}, Series{Y: t.Loss})
+	fig := curves(Axes{X: "step", Y: "loss", LogY: positive}, int(lossStyle.curves.X), Series{Y: t.Loss})
 	var png bytes.Buffer
 	if fig.check() != nil || fig.write(&png, lossStyle, forCell(108)) != nil {
 		return ""

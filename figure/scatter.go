@@ -44,7 +44,7 @@ func (s *scatter) Plot(c draw.Canvas, p *plot.Plot) {
 		return
 	}
 	c.SetColor(s.colours.colour(math.NaN()))
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	spacing := math.Sqrt(float64(c.Size().X*c.Size().Y) / float64(len(s.values)))
 	radius := vg.Length(min(0.36*spacing, 2))
 	x, y := p.Transforms(&c)
@@ -57,14 +57,14 @@ func (s *scatter) Plot(c draw.Canvas, p *plot.Plot) {
 // image gives each reading a small square, or its cell of the grid if that is larger, and averages
 // where they overlap.
 func (s *scatter) image(p *plot.Plot, width, height int) image.Image {
-	side := 0.6 * math.Sqrt(float64(width*height)/float64(len(s.values)))
+	spacing := math.Sqrt(float64(width*height) / float64(len(s.values)))
 	// patch returns the pixels, of n along a, that a reading at v covers.
 	patch := func(v float64, coords []float64, a plot.Axis, n int) indexRange {
 		pixel := func(v float64) float64 { return a.Norm(v) * float64(n) }
-		span := interval{pixel(v) - side/2, pixel(v) + side/2}
+		span := interval{pixel(v) - 0.45*spacing, pixel(v) + 0.45*spacing}
 		if i, onGrid := slices.BinarySearch(coords, v); onGrid {
 			c := cell(coords, i)
-			span = span.add(pixel(c.lo), pixel(c.hi))
+			span = interval{pixel(c.lo), pixel(c.hi)}.add(pixel(v)-0.3*spacing, pixel(v)+0.3*spacing)
 		}
 		from := int(min(max(math.Round(span.lo), 0), float64(n-1)))
 		return indexRange{from, max(int(min(math.Round(span.hi), float64(n))), from+1)}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"image"
 	"image/color"
-	"maps"
+	"math"
 	"slices"
 )
 
-// reduce returns img in at most 256 colours. The commonest colours are kept exactly, and every
-// other moves to a kept one that is within the smallest distance that allows it.
+// reduce returns img, which is opaque, in at most 256 colours.
 func reduce(img *image.RGBA) *image.Paletted {
 	// runs visits each stretch of pixels of one colour, which saves most look-ups in a figure.
 	runs := func(visit func(c color.RGBA, from, to int)) {
@@ -24,17 +23,7 @@ func reduce(img *image.RGBA) *image.Paletted {
 	}
 	counts := map[color.RGBA]int{}
 	runs(func(c color.RGBA, from, to int) { counts[c] += to - from })
-	colours := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
-		return cmp.Or(counts[b]-counts[a], int(a.R)-int(b.R), int(a.G)-int(b.G), int(a.B)-int(b.B))
-	})
-	var palette color.Palette
-	for limit := 0; palette == nil; limit += 2 + limit/3 {
-		palette = spread(colours, limit)
-	}
-	indices := make(map[color.RGBA]uint8, len(colours))
-	for _, c := range colours {
-		indices[c] = uint8(palette.Index(c))
-	}
+	palette, indices := choose(counts)
 	reduced := image.NewPaletted(img.Rect, palette)
 	runs(func(c color.RGBA, from, to int) {
 		for index := indices[c]; from < to; from++ {
@@ -44,21 +33,36 @@ func reduce(img *image.RGBA) *image.Paletted {
 	return reduced
 }
 
-// spread keeps each colour whose squared distance from all that were kept before it is over the
-// limit. It returns nil if there are more than 256.
-func spread(colours []color.RGBA, limit int) color.Palette {
-	var kept color.Palette
-	for _, c := range colours {
-		near := func(other color.Color) bool {
-			k := other.(color.RGBA)
-			r, g, b := int(c.R)-int(k.R), int(c.G)-int(k.G), int(c.B)-int(k.B)
-			return r*r+g*g+b*b <= limit
-		}
-		if !slices.ContainsFunc(kept, near) {
-			if kept = append(kept, c); len(kept) > 256 {
-				return nil
+// choose returns a palette, and the nearest place in it for each colour. It starts from the
+// commonest colour and keeps adding the one whose pixels have the largest squared error, so large
+// smooth areas get fine steps and the soft edges of lines and letters coarse ones.
+func choose(counts map[color.RGBA]int) (color.Palette, map[color.RGBA]uint8) {
+	type entry struct {
+		color.RGBA
+		count, cost int
+		index       uint8
+	}
+	entries := make([]entry, 0, len(counts))
+	for c, n := range counts {
+		entries = append(entries, entry{RGBA: c, count: n, cost: math.MaxInt})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { // Also so that the result does not depend on the map's order.
+		return cmp.Or(b.count-a.count, int(a.R)-int(b.R), int(a.G)-int(b.G), int(a.B)-int(b.B))
+	})
+	var palette color.Palette
+	for len(palette) < min(len(entries), 256) {
+		worst := slices.MaxFunc(entries, func(a, b entry) int { return cmp.Compare(a.cost, b.cost) })
+		for i, e := range entries {
+			r, g, b := int(e.R)-int(worst.R), int(e.G)-int(worst.G), int(e.B)-int(worst.B)
+			if cost := e.count * (r*r + g*g + b*b); cost < e.cost {
+				entries[i].cost, entries[i].index = cost, uint8(len(palette))
 			}
 		}
+		palette = append(palette, worst.RGBA)
 	}
-	return kept
+	indices := make(map[color.RGBA]uint8, len(entries))
+	for _, e := range entries {
+		indices[e.RGBA] = e.index
+	}
+	return palette, indices
 }

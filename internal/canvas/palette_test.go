@@ -26,3 +26,22 @@ func TestReduceKeepsCommonColoursAndStaysNearTheRest(t *testing.T) {
 		}
 	}
 }
+
+// Steps in a large gradient would read as contours of the field.
+func TestReduceSpendsItsColoursOnLargeAreas(t *testing.T) {
+	img := image.NewRGBA(image.Rect(0, 0, 200, 1000))
+	for x := range 200 {
+		for y := range 1000 {
+			img.SetRGBA(x, y, color.RGBA{30, uint8(x), 140, 255})
+			if y < 5 {
+				img.SetRGBA(x, y, color.RGBA{uint8(30 + 20*y), uint8(x), 130, 255})
+			}
+		}
+	}
+	reduced := reduce(img)
+	for x := range 200 {
+		if got, want := reduced.At(x, 500), img.At(x, 500); got != want {
+			t.Fatalf("%v became %v", want, got)
+		}
+	}
+}
