@@ -1,0 +1,72 @@
+package nn
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/goursat-lab/goursat/internal/store"
+)
+
+// A State holds the values of variables, on the device once a program has used them.
+type State struct {
+	values map[string]*tensors.Tensor
+}
+
+// NewState returns a state with copies of the given values.
+func NewState(values map[string]store.Tensor) *State {
+	s := &State{values: map[string]*tensors.Tensor{}}
+	for name, t := range values {
+		s.values[name] = tensors.FromFlatDataAndDimensions(t.Data, t.Shape...)
+	}
+	return s
+}
+
+// Initialize draws a first value for each of p's variables that has none.
+func (s *State) Initialize(p *Program, seed uint64) {
+	for _, v := range p.variables {
+		if s.values[v.Name] == nil {
+			s.values[v.Name] = tensors.FromFlatDataAndDimensions(v.initial(seed), v.Node.Shape().Dimensions...)
+		}
+	}
+}
+
+// Values returns a copy of every value.
+func (s *State) Values() (map[string]store.Tensor, error) {
+	values := make(map[string]store.Tensor, len(s.values))
+	for name, t := range s.values {
+		data, err := tensors.CopyFlatData[float32](t)
+		if err != nil {
+			return nil, err
+		}
+		values[name] = store.Tensor{Shape: slices.Clone(t.Shape().Dimensions), Data: data}
+	}
+	return values, nil
+}
+
+func (s *State) get(v Variable) (*tensors.Tensor, error) {
+	t := s.values[v.Name]
+	if t == nil {
+		return nil, fmt.Errorf("the model has no weight %q", v.Name)
+	}
+	if !t.Shape().Equal(v.Node.Shape()) {
+		return nil, fmt.Errorf("the weight %q has shape %v, but the network wants %v", v.Name, t.Shape().Dimensions, v.Node.Shape().Dimensions)
+	}
+	return t, nil
+}
+
+// replace frees the old value at once: the garbage collector does not feel device memory.
+func (s *State) replace(name string, t *tensors.Tensor) {
+	s.values[name].MustFinalizeAll()
+	s.values[name] = t
+}
+
+// Convert copies values to another floating-point type.
+func Convert[To, From float32 | float64](values []From) []To {
+	out := make([]To, len(values))
+	for i, v := range values {
+		out[i] = To(v)
+	}
+	return out
+}

@@ -1,0 +1,38 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// ErrDiverged is the cause of an error when the loss blew up.
+var ErrDiverged = errors.New("training diverged")
+
+func (c Config) diverged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s; lower the learning rate from %g (try %.3g)", ErrDiverged, fmt.Sprintf(format, args...), c.Rate, min(c.Rate/10, 0.01))
+}
+
+// checkLoss judges the history after each step. With bounded activations and Adam's bounded steps, too
+// high a rate seldom reaches NaN: the loss leaps, the units die, and it settles near where it began.
+func (c Config) checkLoss(loss []float64) error {
+	first, last := loss[0], loss[len(loss)-1]
+	scale := max(math.Abs(first), 1)
+	switch {
+	case !finite(first):
+		return fmt.Errorf("the loss is %g before any training; check any custom network or loss for a root, logarithm or division at zero", first)
+	case !finite(last) || last > 1e4*scale:
+		return c.diverged("the loss went from %.3g to %.3g at step %d", first, last, len(loss))
+	case len(loss) == c.Steps:
+		peak, end := slices.Max(loss), stat.Mean(loss[len(loss)*9/10:], nil)
+		if peak > 10*scale && end > 0.5*first {
+			return c.diverged("the loss leapt from %.3g to %.3g and ended at %.3g", first, peak, end)
+		}
+	}
+	return nil
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -1,0 +1,115 @@
+package train
+
+import (
+	"math"
+	"slices"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/goursat-lab/goursat/internal/nn"
+)
+
+const (
+	beta1, beta2 = 0.9, 0.99
+	epsilon      = 1e-8
+	// optimizerScope holds the moments, which a checkpoint keeps and a finished model does not.
+	optimizerScope = "optimizer"
+	// minMuonSize is the least size, along both axes, of a matrix that Muon updates.
+	minMuonSize = 16
+)
+
+// step adds one update of every trainable variable to the program. rate and count are scalars.
+func (c Config) step(s nn.Scope, loss, rate, count *Node) {
+	variables := slices.DeleteFunc(s.Variables(), func(v nn.Variable) bool { return v.Role == nn.Fixed })
+	nodes := make([]*Node, len(variables))
+	for i, v := range variables {
+		nodes[i] = v.Node
+	}
+	grads := Gradient(loss, nodes...)
+	if c.Clip > 0 {
+		clip(variables, grads, c.Clip)
+	}
+	for i, v := range variables {
+		moments := s.In(optimizerScope).In(v.Name)
+		var direction *Node
+		switch {
+		case v.Role == nn.Table:
+			direction = MulScalar(lazyAdam(moments, grads[i]), c.TableRate)
+		case c.Muon && v.Role == nn.Matrix && slices.Min(v.Node.Shape().Dimensions) >= minMuonSize:
+			direction = muon(moments, grads[i])
+		default:
+			direction = adam(moments, grads[i], count)
+		}
+		s.Update(v.Node, Sub(v.Node, Mul(direction, rate)))
+	}
+}
+
+// clip scales the gradients of all but tables so that their joint norm is at most limit.
+func clip(variables []nn.Variable, grads []*Node, limit float64) {
+	sum := Scalar(grads[0].Graph(), grads[0].DType(), limit*limit*1e-12)
+	for i, v := range variables {
+		if v.Role != nn.Table {
+			sum = Add(sum, ReduceAllSum(Square(grads[i])))
+		}
+	}
+	scale := MinScalar(MulScalar(Rsqrt(sum), limit), 1)
+	for i, v := range variables {
+		if v.Role != nn.Table {
+			grads[i] = Mul(grads[i], scale)
+		}
+	}
+}
+
+// average moves the named running mean toward x by the given share, and returns its new value.
+func average(s nn.Scope, name string, x, share *Node) *Node {
+	old := s.Variable(name, nn.Fixed, 0, 0, x.Shape().Dimensions...)
+	next := Add(old, Mul(Sub(x, old), share))
+	s.Update(old, next)
+	return next
+}
+
+// adamDirection is the bias-corrected first moment over the root of the second, after count steps.
+func adamDirection(first, second, count *Node) *Node {
+	debias := func(beta float64) *Node { return OneMinus(Exp(MulScalar(count, math.Log(beta)))) }
+	root := Sqrt(debias(beta2))
+	return Mul(Div(first, Add(Sqrt(second), MulScalar(root, epsilon))), Div(root, debias(beta1)))
+}
+
+func adam(s nn.Scope, grad, count *Node) *Node {
+	g, dtype := grad.Graph(), grad.DType()
+	first := average(s, "first", grad, Scalar(g, dtype, 1-beta1))
+	second := average(s, "second", Square(grad), Scalar(g, dtype, 1-beta2))
+	return adamDirection(first, second, count)
+}
+
+// lazyAdam is Adam for each row of a table [n, size], advanced only on the steps that use the row.
+func lazyAdam(s nn.Scope, grad *Node) *Node {
+	used := Sign(ReduceAndKeep(Abs(grad), ReduceSum, 1))
+	count := s.Variable("count", nn.Fixed, 0, 0, grad.Shape().Dim(0), 1)
+	next := Add(count, used)
+	s.Update(count, next)
+	first := average(s, "first", grad, MulScalar(used, 1-beta1))
+	second := average(s, "second", Square(grad), MulScalar(used, 1-beta2))
+	return Mul(adamDirection(first, second, MaxScalar(next, 1)), used)
+}
+
+// muon is the Nesterov momentum of a matrix with its singular values pushed to about 1 by five
+// Newton-Schulz steps (Jordan et al., 2024), scaled to the size of a typical Adam step.
+func muon(s nn.Scope, grad *Node) *Node {
+	const momentum = 0.95
+	mean := average(s, "first", grad, Scalar(grad.Graph(), grad.DType(), 1-momentum))
+	x := Add(MulScalar(mean, momentum), MulScalar(grad, 1-momentum))
+	x = Mul(x, Rsqrt(AddScalar(ReduceAllSum(Square(x)), 1e-24)))
+	rows, cols := x.Shape().Dim(0), x.Shape().Dim(1)
+	if rows > cols {
+		x = Transpose(x, 0, 1)
+	}
+	for range 5 {
+		gram := nn.Product(x, Transpose(x, 0, 1))
+		x = Add(MulScalar(x, 3.4445), nn.Product(Add(MulScalar(gram, -4.775), MulScalar(nn.Product(gram, gram), 2.0315)), x))
+	}
+	if rows > cols {
+		x = Transpose(x, 0, 1)
+	}
+	return MulScalar(x, 0.2*math.Sqrt(float64(max(rows, cols))))
+}

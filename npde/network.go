@@ -1,0 +1,87 @@
+package npde
+
+import (
+	"slices"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/support/exceptions"
+
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/solver"
+)
+
+// A network builds the graphs of a Neural PDE on one lattice. A batch is whole trajectories' windows,
+// trajectory by trajectory.
+type network struct {
+	Config
+	lattice
+	channels int
+}
+
+// solve maps codes [batch, Latent] to h [nodes, frames, batch, Latent].
+func (n network) solve(s nn.Scope, codes *Node) *Node {
+	p := solver.Problem{Axes: n.axes(), Method: solver.Methods[string(n.Solver)]}
+	p.Derivative = func(along solver.Set, coords, h *Node) *Node {
+		return n.dynamics(s.In("dynamics").In([]string{1: "t", 2: "x", 3: "tx"}[along]), coords, h)
+	}
+	if n.Order == TimeFirst {
+		return Transpose(p.Solve(codes, 0, 1), 0, 1)
+	}
+	return p.Solve(codes, 1, 0)
+}
+
+func (n network) dynamics(s nn.Scope, coords, h *Node) *Node {
+	if n.Hooks.Dynamics != nil {
+		return hookResult("Dynamics", n.Hooks.Dynamics(Weights{s}, coords, h), h.Shape().Dimensions...)
+	}
+	hidden := s.Hidden(Concatenate([]*Node{coords, h}, 1), n.Dynamics.Width, n.Dynamics.Depth, Tanh)
+	return s.Dense("out", hidden, n.Latent, 0.3) // A gentle start keeps the first solves tame.
+}
+
+// decode maps h [rows, Latent] to values [points, channels], where interpolate is a linear map from
+// [rows, k] to [points, k] whose weights sum to 1 for each point.
+func (n network) decode(s nn.Scope, h *Node, interpolate func(*Node) *Node) *Node {
+	s = s.In("decoder")
+	if n.Hooks.Decoder != nil {
+		h = interpolate(h)
+		return hookResult("Decoder", n.Hooks.Decoder(Weights{s}, h, n.channels), h.Shape().Dim(0), n.channels)
+	}
+	// The first layer commutes with interpolation, and a lattice is smaller than most data.
+	hidden := nn.Relu(interpolate(s.Dense("in", h, n.Decoder.Width, 1)))
+	return s.Dense("out", s.Hidden(hidden, n.Decoder.Width, n.Decoder.Depth-1, nn.Relu), n.channels, 1)
+}
+
+// inPlace is the interpolation that leaves each row where it is.
+func inPlace(h *Node) *Node { return h }
+
+// misfit returns the loss of each value.
+func (n network) misfit(predicted, observed *Node) *Node {
+	if n.Hooks.Loss != nil {
+		return hookResult("Loss", n.Hooks.Loss(predicted, observed), predicted.Shape().Dimensions...)
+	}
+	return Square(Sub(predicted, observed))
+}
+
+// penalties returns the loss's other two terms (the paper's equation 25): the size of each
+// trajectory's first code, and the gap between each later code and the state that the window before
+// reaches at that time and the first position.
+func (n network) penalties(codes, h *Node) *Node {
+	codes = Reshape(codes, -1, n.windows, n.Latent)
+	loss := MulScalar(nn.MeanSquare(SliceAxis(codes, 1, AxisElem(0))), n.CodePenalty)
+	if n.windows == 1 || n.Shooting.Continuity == 0 {
+		return loss
+	}
+	reached := ReshapeWithShape(Slice(h, AxisElem(0), AxisElem(n.plan.Start(1))), codes.Shape())
+	gap := Sub(SliceAxis(codes, 1, AxisRange(1)), SliceAxis(reached, 1, AxisRange(0, n.windows-1)))
+	return Add(loss, MulScalar(nn.MeanSquare(gap), n.Shooting.Continuity))
+}
+
+func hookResult(hook string, got *Node, want ...int) *Node {
+	if got == nil {
+		exceptions.Panicf("Hooks.%s returned nil, want a node of shape %v", hook, want)
+	}
+	if !slices.Equal(got.Shape().Dimensions, want) {
+		exceptions.Panicf("Hooks.%s returned shape %v, want %v", hook, got.Shape().Dimensions, want)
+	}
+	return got
+}

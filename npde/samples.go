@@ -1,0 +1,143 @@
+package npde
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+)
+
+// samples is a standardised training set in memory.
+type samples struct {
+	network
+	units  []units
+	values [][]float32 // Per trajectory, [times, positions, channels]; NaN is a gap.
+}
+
+// loadSamples reads the data twice: for each channel's units, then for the values.
+func loadSamples(ctx context.Context, n network, data field.Dataset) (*samples, error) {
+	s := &samples{network: n}
+	// The units come from every value of a small set, and from an even spread over a large one.
+	stride := 1 + data.Len()*n.grid.Len()/(1<<20)
+	seen, count := make([][]float64, n.channels), make([]int, n.channels)
+	err := s.each(ctx, data, func(f *field.Field) {
+		for k, v := range f.Values {
+			if c := k % n.channels; !math.IsNaN(v) {
+				if count[c]%(stride|1) == 0 {
+					seen[c] = append(seen[c], v)
+				}
+				count[c]++
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for c, values := range seen {
+		if len(values) == 0 {
+			return nil, fmt.Errorf("%w: channel %d is NaN in every trajectory; leave it out", field.ErrNoReadings, c)
+		}
+		s.units = append(s.units, unitsOf(values))
+	}
+	return s, s.each(ctx, data, func(f *field.Field) {
+		values := make([]float32, len(f.Values))
+		for k, v := range f.Values {
+			values[k] = s.units[k%n.channels].standardise(v)
+		}
+		s.values = append(s.values, values)
+	})
+}
+
+// each checks and visits every trajectory.
+func (s *samples) each(ctx context.Context, data field.Dataset, visit func(*field.Field)) error {
+	for i := range data.Len() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		f, err := data.At(i)
+		if err == nil {
+			err = s.checkTrajectory(f)
+		}
+		if err != nil {
+			return fmt.Errorf("trajectory %d: %w", i, err)
+		}
+		visit(f)
+	}
+	return nil
+}
+
+func (s *samples) checkTrajectory(f *field.Field) error {
+	if err := f.Validate(); err != nil {
+		return err
+	}
+	if !slices.Equal(f.Grid.Shape(), s.grid.Shape()) || f.NumChannels() != s.channels {
+		return fmt.Errorf("it has shape %v and %d channel(s), but the first has %v and %d; put all on one grid, padding short ones with NaN",
+			f.Grid.Shape(), f.NumChannels(), s.grid.Shape(), s.channels)
+	}
+	for k, a := range s.grid {
+		if floats.Distance(a.Coords, f.Grid[k].Coords, math.Inf(1)) > 1e-3*spacing(a) {
+			return fmt.Errorf("its coordinates on axis %d differ from the first's; put all on one grid, with NaN where there is no value", k)
+		}
+	}
+	if !slices.ContainsFunc(f.Values, func(v float64) bool { return !math.IsNaN(v) }) {
+		return fmt.Errorf("%w: all its values are NaN; leave it out", field.ErrNoReadings)
+	}
+	return nil
+}
+
+// columns returns how many positions a training step decodes.
+func (n network) columns() int {
+	return int(math.Ceil(n.Share * float64(len(n.grid[1].Coords))))
+}
+
+// targets draws one position from each of columns() groups, and returns for the given trajectories
+// the interpolation [columns, nodes] to those positions, and the values there with their weights in
+// the loss, both [columns × frames × batch, channels].
+func (s *samples) targets(trajectories []int, rng *rand.Rand) []*tensors.Tensor {
+	xs, columns, batch := s.grid[1].Coords, s.columns(), len(trajectories)*s.windows
+	chosen, interpolation := make([]int, columns), make([]float32, columns*s.nodes)
+	for c := range chosen {
+		from, to := c*len(xs)/columns, (c+1)*len(xs)/columns
+		chosen[c] = from + rng.IntN(to-from)
+		at := s.node(xs[chosen[c]])
+		interpolation[c*s.nodes+at.index], interpolation[c*s.nodes+at.index+1] = float32(1-at.weight), float32(at.weight)
+	}
+	rows, frameSize := columns*s.frames*batch, len(xs)*s.channels
+	observed, weights := make([]float32, rows*s.channels), make([]float32, rows*s.channels)
+	for w := range batch {
+		window := s.values[trajectories[w/s.windows]][s.plan.Start(w%s.windows)*frameSize:]
+		for i := range s.frames {
+			for c, column := range chosen {
+				for k := range s.channels {
+					to, from := ((c*s.frames+i)*batch+w)*s.channels+k, i*frameSize+column*s.channels+k
+					observed[to] = 1 // In a gap: any value that no loss would divide by zero on.
+					if from < len(window) && !math.IsNaN(float64(window[from])) {
+						observed[to], weights[to] = window[from], 1
+					}
+				}
+			}
+		}
+	}
+	return []*tensors.Tensor{
+		tensors.FromFlatDataAndDimensions(interpolation, columns, s.nodes),
+		tensors.FromFlatDataAndDimensions(observed, rows, s.channels),
+		tensors.FromFlatDataAndDimensions(weights, rows, s.channels),
+	}
+}
+
+// codeNoise draws the noise [batch, Latent] for one step.
+func (n network) codeNoise(batch int, rng *rand.Rand) *tensors.Tensor {
+	noise := make([]float32, batch*n.Latent)
+	if n.CodeNoise > 0 {
+		for i := range noise {
+			noise[i] = float32(n.CodeNoise * rng.NormFloat64())
+		}
+	}
+	return tensors.FromFlatDataAndDimensions(noise, batch, n.Latent)
+}
