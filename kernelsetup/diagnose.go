@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/selfcheck"
 	"github.com/goursat-lab/goursat/kernelsetup/internal/kernel"
 )
 
@@ -30,11 +31,15 @@ type Check struct {
 }
 
 // Diagnose returns the checks "backend", "SIMD" and "GPU" for this process, and
-// "HDF5" and "kernel" for cells. It tries each thing for real, which takes some
-// seconds, and needs neither Go nor Jupyter to report that they are absent.
+// "HDF5" and "kernel" for cells. On XLA it adds "numbers", a comparison with the
+// Go backend. It tries each thing for real, which takes some seconds, and needs
+// neither Go nor Jupyter to report that they are absent.
 func Diagnose(ctx context.Context) []Check {
 	info, err := backend.Describe()
 	checks := []Check{checkBackend(info, err), checkSIMD(info), checkGPU(info)}
+	if err == nil && strings.HasPrefix(info.Name, "xla") {
+		checks = append(checks, checkNumbers(selfcheck.Run(ctx)))
+	}
 
 	k, err := kernel.Find()
 	if err != nil {
@@ -75,6 +80,21 @@ func checkGPU(info backend.Info) Check {
 	}
 	return Check{"GPU", Warning, "an NVIDIA device is idle, though there is the plugin " + info.CUDAPlugin,
 		"unset GOMLX_BACKEND, build with CGO_ENABLED=1, and see that nvidia-smi works"}
+}
+
+func checkNumbers(results []selfcheck.Result, err error) Check {
+	const fix = `set GOMLX_BACKEND=compute to use the Go backend, or try the plugin from "goursat setup --xla"`
+	if err != nil {
+		return Check{"numbers", Failed, err.Error(), fix}
+	}
+	check := Check{Name: "numbers", Status: OK, Detail: "relative gaps to the Go backend:"}
+	for _, r := range results {
+		check.Detail += fmt.Sprintf("\n%s: %.1e (limit %.0e)", r.Name, r.Gap, r.Tolerance)
+		if !(r.Gap <= r.Tolerance) { // Written this way to catch NaN too.
+			check.Status, check.Fix = Failed, fix
+		}
+	}
+	return check
 }
 
 func checkHDF5(ctx context.Context, k *kernel.Kernel) Check {

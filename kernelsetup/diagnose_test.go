@@ -2,6 +2,7 @@ package kernelsetup
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/selfcheck"
 	"github.com/goursat-lab/goursat/kernelsetup/internal/kerneltest"
 )
 
@@ -25,6 +27,10 @@ func TestEachProblemHasItsFix(t *testing.T) {
 		{checkGPU(backend.Info{GPUPresent: true}), Warning, "setup --xla"},
 		{checkGPU(backend.Info{GPUPresent: true, CUDAPlugin: "/p.so"}), Warning, "unset GOMLX_BACKEND"},
 		{checkGPU(backend.Info{GPUPresent: true, CUDAPlugin: "/p.so", GPU: true}), OK, ""},
+		{checkNumbers([]selfcheck.Result{{Gap: 1e-6, Tolerance: 1e-3}}, nil), OK, ""},
+		{checkNumbers([]selfcheck.Result{{Gap: 0.1, Tolerance: 1e-3}, {Tolerance: 1e-3}}, nil), Failed, "GOMLX_BACKEND"},
+		{checkNumbers([]selfcheck.Result{{Gap: math.NaN(), Tolerance: 1e-3}}, nil), Failed, "GOMLX_BACKEND"},
+		{checkNumbers(nil, errors.New("does not compile")), Failed, "GOMLX_BACKEND"},
 	} {
 		if c := tc.check; c.Status != tc.status || !strings.Contains(c.Fix, tc.fix) || (c.Fix == "") != (c.Status == OK) {
 			t.Errorf("got %+v, want %s with a fix that has %q", c, tc.status, tc.fix)
