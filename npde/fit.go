@@ -141,21 +141,15 @@ func (p *fitProblem) run(ctx context.Context, r field.Readings) (*field.Reconstr
 		Kind: "npde-fit", Version: 1, Config: Fit{p.Config, len(p.grid[0].Coords)}, Inputs: []string{store.HashReadings(r)},
 		Code: code + "-" + hashTensors(p.batch(0, rand.New(rand.NewPCG(0, 0)))), Backend: backend.Name(),
 	}
-	result, err := store.Do(ctx, spec, func(run *store.Run) (store.Artifact, error) {
-		result, err := job.Run(ctx, run, train.Feed{Batch: p.batch})
-		if err != nil {
-			return store.Artifact{}, err
-		}
-		return store.Artifact{Tensors: result.Weights}, nil
-	})
+	weights, err := job.Stored(ctx, spec, train.Feed{Batch: p.batch})
 	if err != nil {
 		return nil, err
 	}
-	fit, err := newEvaluator(p.network, p.units, result.Tensors).reconstruction(result.Tensors[codesName].Data, r.Channels)
+	fit, err := newEvaluator(p.network, p.units, weights).reconstruction(weights[codesName].Data, r.Channels)
 	if err != nil {
 		return nil, err
 	}
-	fit.Loss, fit.Converged = train.History(result.Tensors), false
+	fit.Loss, fit.Converged = train.History(weights), false
 	return fit, nil
 }
 

@@ -94,15 +94,15 @@ func (t *trainer) run(ctx context.Context) (*store.Result, error) {
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		result, err := job.Run(ctx, run, t.feed(s, features))
+		weights, err := job.Run(ctx, run, t.feed(s, features))
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		codes, err := t.trainedCodes(result.Weights, features)
+		codes, err := t.trainedCodes(weights, features)
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		return modelArtifact(s, t.names, result.Weights, codes)
+		return modelArtifact(s, t.names, weights, codes)
 	})
 }
 

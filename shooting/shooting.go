@@ -51,7 +51,12 @@ func (c Config) Plan(frames int) (Plan, error) {
 }
 
 // Windows returns the number of windows.
-func (p Plan) Windows() int { return 1 + (max(p.frames-p.window, 0)+p.stride-1)/p.stride }
+func (p Plan) Windows() int {
+	if p.frames <= p.window {
+		return 1
+	}
+	return 1 + (p.frames-p.window+p.stride-1)/p.stride
+}
 
 // Start returns the first frame of a window.
 func (p Plan) Start(window int) int { return window * p.stride }
@@ -84,7 +89,7 @@ func (p Plan) Cover(frame float64) []Share {
 
 // Cut splits values [frames, size] into windows, each [Window, size]. Frames past the end are NaN.
 func (p Plan) Cut(values []float64) ([][]float64, error) {
-	if len(values) == 0 || len(values)%p.frames != 0 {
+	if p.frames == 0 || len(values) == 0 || len(values)%p.frames != 0 {
 		return nil, fmt.Errorf("shooting: cannot cut %d values into %d frames of one size", len(values), p.frames)
 	}
 	size := len(values) / p.frames
@@ -103,7 +108,7 @@ func (p Plan) Stitch(windows [][]float64) ([]float64, error) {
 	if len(windows) != p.Windows() {
 		return nil, fmt.Errorf("shooting: got %d windows, want %d", len(windows), p.Windows())
 	}
-	size := max(len(windows[0])/p.window, 1)
+	size := max(len(windows[0])/max(p.window, 1), 1)
 	for b, w := range windows {
 		if len(w) != p.window*size {
 			return nil, fmt.Errorf("shooting: window %d has %d values, want %d frames of %d", b, len(w), p.window, size)

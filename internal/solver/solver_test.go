@@ -13,7 +13,6 @@ import (
 	"github.com/goursat-lab/goursat/internal/backend"
 )
 
-
 // eval returns the float64 values of f(start). The start has to be an input: the Go backend takes
 // exponential time to fold a deep graph of constants.
 func eval(t *testing.T, start [][]float64, f func(start *Node) *Node) []float64 {

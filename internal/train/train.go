@@ -63,12 +63,6 @@ type Feed struct {
 	Batch func(step int, rng *rand.Rand) []*tensors.Tensor
 }
 
-// Result is a finished training.
-type Result struct {
-	Weights map[string]store.Tensor
-	Loss    []float64 // One value per step.
-}
-
 // graph takes the job's inputs, then the rate and the step count; it returns the loss before the update.
 func (j Job) graph(s nn.Scope, in []*graph.Node) []*graph.Node {
 	n := len(j.Inputs)
@@ -101,9 +95,10 @@ func (s *stepper) batch(step int) []*tensors.Tensor {
 	return append(inputs, tensors.FromScalar(float32(s.job.rate(step))), tensors.FromScalar(float32(step+1)))
 }
 
-// Run trains, from the run's checkpoint if it has one. It checkpoints by wall time, at the end, and at
+// Run returns trained weights, starting from the run's checkpoint if it has one.
+// It checkpoints by wall time, at the end, and at
 // once when ctx ends or the process is interrupted; the error then wraps the context's.
-func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (*Result, error) {
+func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (map[string]store.Tensor, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
@@ -135,7 +130,19 @@ func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (*Result, error
 		return nil, err
 	}
 	maps.DeleteFunc(weights, func(name string, _ store.Tensor) bool { return strings.HasPrefix(name, optimizerScope+"/") })
-	return &Result{Weights: weights, Loss: loss}, nil
+	return weights, nil
+}
+
+// Stored returns the weights that the store holds under spec, and trains them if it has none.
+func (j Job) Stored(ctx context.Context, spec store.Spec, feed Feed) (map[string]store.Tensor, error) {
+	result, err := store.Do(ctx, spec, func(run *store.Run) (store.Artifact, error) {
+		weights, err := j.Run(ctx, run, feed)
+		return store.Artifact{Tensors: weights}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result.Tensors, nil
 }
 
 // loop takes the steps that loss does not cover yet, preparing each batch during the step before.
@@ -190,7 +197,7 @@ func (s *stepper) checkpoint(run *store.Run, loss []float64) (map[string]store.T
 	return values, run.Checkpoint(store.Artifact{Tensors: values})
 }
 
-// History returns the loss at each step, from the weights of a [Result].
+// History returns the loss at each step, which trained weights carry with them.
 func History(weights map[string]store.Tensor) []float64 {
 	return nn.Convert[float64](weights[historyName].Data)
 }

@@ -1,0 +1,141 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/solver"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/npde"
+)
+
+// A pathSolver integrates from corner [1, State] along the axis first, then along the other. It returns
+// the state, and a function for its derivative along the other axis, both [first, other, 1, State].
+type pathSolver func(s nn.Scope, axis solver.Axis, corner *Node, first int) (h *Node, slope func() *Node)
+
+// derivative is a network from coords [rows, k] and h [rows, State] to [rows, State].
+func derivative(s nn.Scope, coords, h *Node, width int) *Node {
+	return s.Dense("out", s.Hidden(Concatenate([]*Node{coords, h}, 1), width, 2, Tanh), h.Shape().Dim(1), 0.1)
+}
+
+func (c PathIndependence) solvePDE(s nn.Scope, axis solver.Axis, corner *Node, first int) (*Node, func() *Node) {
+	p := solver.Problem{Axes: []solver.Axis{axis, axis}, Method: solver.Methods[string(c.Solver)]}
+	p.Derivative = func(along solver.Set, coords, h *Node) *Node {
+		return derivative(s.In(fmt.Sprint("derivative", along)), coords, h, c.Width)
+	}
+	h := p.Solve(corner, first, 1-first)
+	return h, func() *Node { return p.Slope(h, first, 1-first) }
+}
+
+// solveODEs follows the paper's equations 2 and 3: each network sees its own coordinate and the state.
+func (c PathIndependence) solveODEs(s nn.Scope, axis solver.Axis, corner *Node, first int) (*Node, func() *Node) {
+	width := int(math.Ceil(float64(c.Width) * math.Sqrt(1.5))) // Two networks against three.
+	rate := func(along int) func(solver.Place, *Node) *Node {
+		return func(at solver.Place, h *Node) *Node {
+			coord := BroadcastToDims(Scalar(h.Graph(), h.DType(), axis.At(at, 0)), h.Shape().Dim(0), 1)
+			return derivative(s.In(fmt.Sprint("derivative", along)), coord, h, width)
+		}
+	}
+	method := solver.Methods[string(c.Solver)]
+	lines := method.March(axis, Concatenate(method.March(axis, corner, rate(first)), 0), rate(1-first))
+	return InsertAxes(Stack(lines, 1), 2), func() *Node {
+		slopes := make([]*Node, len(lines))
+		for i, line := range lines {
+			slopes[i] = rate(1-first)(solver.Place{Index: i}, line)
+		}
+		return InsertAxes(Stack(slopes, 1), 2)
+	}
+}
+
+// solve returns the function along one path, and a function for its derivative along the path's
+// second axis, both [x × y, 1].
+func (c PathIndependence) solve(s nn.Scope, truth *field.Field, with pathSolver, first int) (*Node, func() *Node) {
+	corner := s.Variable("corner", nn.Fixed, truth.Values[0], 0, 1, 1)
+	if c.State > 1 {
+		corner = s.Variable("start", nn.Plain, 0, 0.3, 1, c.State)
+	}
+	read := func(h *Node) *Node {
+		if first == 1 {
+			h = Transpose(h, 0, 1)
+		}
+		if h = Reshape(h, -1, c.State); c.State == 1 {
+			return h
+		}
+		return nn.Product(h, s.Variable("readout", nn.Plain, 0, 1/math.Sqrt(float64(c.State)), c.State, 1))
+	}
+	h, slope := with(s, solver.Axis{truth.Grid[0].Coords}, corner, first)
+	return read(h), func() *Node { return read(slope()) }
+}
+
+func (c PathIndependence) train(ctx context.Context, name string, truth *field.Field, with pathSolver) (PathModel, error) {
+	job := train.Job{
+		Name: name, Config: train.Config{Steps: c.Steps, Rate: c.LearningRate, Clip: 0.1, Muon: true, Seed: c.Seed},
+		Loss: func(s nn.Scope, _ []*Node) *Node {
+			f, _ := c.solve(s, truth, with, 0)
+			return nn.MeanSquare(Sub(Reshape(f, -1), Const(f.Graph(), nn.Convert[float32](truth.Values))))
+		},
+	}
+	code, err := job.Fingerprint()
+	if err != nil {
+		return PathModel{}, err
+	}
+	spec := store.Spec{Kind: "path-independence", Version: 1, Code: code, Backend: backend.Name(), Config: struct {
+		Model                string
+		State, Points, Width int
+		Solver               npde.Solver
+		Training             train.Config
+	}{name, c.State, c.Points, c.Width, c.Solver, job.Config}}
+	result, err := job.Stored(ctx, spec, train.Feed{})
+	if err != nil {
+		return PathModel{}, fmt.Errorf("experiments: training the %s: %w", name, err)
+	}
+	return c.evaluate(truth, with, result)
+}
+
+func (c PathIndependence) evaluate(truth *field.Field, with pathSolver, weights map[string]store.Tensor) (PathModel, error) {
+	b, err := backend.Light()
+	if err != nil {
+		return PathModel{}, err
+	}
+	program, err := nn.Build(b, func(s nn.Scope, _ []*Node) []*Node {
+		xy, alongY := c.solve(s, truth, with, 0)
+		yx, alongX := c.solve(s, truth, with, 1)
+		return []*Node{xy, yx, Concatenate([]*Node{alongX(), alongY()}, 1)}
+	})
+	if err != nil {
+		return PathModel{}, err
+	}
+	defer program.Close()
+	out, err := program.Run(nn.NewState(weights))
+	if err != nil {
+		return PathModel{}, err
+	}
+	like := func(values []float64) *field.Field {
+		return &field.Field{Grid: truth.Grid, Channels: truth.Channels, Values: values}
+	}
+	minus := func(a, b *field.Field) *field.Field {
+		return like(floats.SubTo(slices.Clone(a.Values), a.Values, b.Values))
+	}
+	rms := func(f *field.Field) float64 { return floats.Norm(f.Values, 2) / float64(c.Points) }
+	m := PathModel{
+		XY: like(nn.Convert[float64](out[0])), YX: like(nn.Convert[float64](out[1])), Loss: train.History(weights),
+		Gradient: &field.Field{Grid: truth.Grid, Channels: gradientChannels(), Values: nn.Convert[float64](out[2])},
+	}
+	m.ErrorXY, m.ErrorYX = minus(m.XY, truth), minus(m.YX, truth)
+	m.RMSEXY, m.RMSEYX, m.Gap = rms(m.ErrorXY), rms(m.ErrorYX), rms(minus(m.XY, m.YX))
+	for _, v := range program.Variables() {
+		if v.Role != nn.Fixed {
+			m.Weights += v.Node.Shape().Size()
+		}
+	}
+	return m, nil
+}

@@ -1,0 +1,124 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/solver"
+	"github.com/goursat-lab/goursat/npde"
+)
+
+// PathIndependence is section 3.2 of the Neural PDE paper. A Neural PDE and a pair of Neural ODEs
+// learn a function on [−π, π]², integrating along x and then y. Both are then solved along y and then x.
+//
+// The two models have the same state, steps and optimiser, and about the same number of weights.
+type PathIndependence struct {
+	Target func(x, y float64) float64
+	// State is the size of the integrated state. With 1 the state is the function itself, as in the
+	// paper. A larger one starts from a learned value, and is read out by a linear layer.
+	State        int
+	Points       int // Per axis. The solver takes one step per interval.
+	Width        int // Of the two hidden layers of the Neural PDE's three networks. The ODEs' two are wider.
+	Solver       npde.Solver
+	Steps        int
+	LearningRate float64
+	Seed         uint64
+}
+
+// DefaultPathIndependence returns the paper's experiment, on sin x cos y.
+func DefaultPathIndependence(b Budget) PathIndependence {
+	return PathIndependence{
+		Target: func(x, y float64) float64 { return math.Sin(x) * math.Cos(y) },
+		State:  1, Points: b.Choose(9, 25, 65), Width: b.Choose(8, 32, 64), Solver: npde.Heun,
+		Steps: b.Choose(10, 1500, 5000), LearningRate: 0.02, Seed: 1,
+	}
+}
+
+// Paths is the outcome of [PathIndependence]. Its fields are on an (x, y) grid.
+type Paths struct {
+	Truth    *field.Field
+	Gradient *field.Field // Of the truth, in two channels.
+	PDE, ODE PathModel
+}
+
+// A PathModel is one trained model, solved along both paths.
+type PathModel struct {
+	XY, YX           *field.Field // Along x then y, as in training; and along y then x.
+	ErrorXY, ErrorYX *field.Field // Those less the truth.
+	RMSEXY, RMSEYX   float64
+	Gap              float64      // The root mean square of XY − YX.
+	Gradient         *field.Field // The derivatives that the model's networks give, in two channels.
+	Weights          int
+	Loss             []float64 // At each step.
+}
+
+// String returns the errors as a table.
+func (p *Paths) String() string {
+	s := fmt.Sprintf("%-12s %8s %14s %14s %10s\n", "model", "weights", "RMSE x then y", "RMSE y then x", "gap")
+	for i, m := range []PathModel{p.PDE, p.ODE} {
+		s += fmt.Sprintf("%-12s %8d %14.4f %14.4f %10.4f\n", [...]string{"Neural PDE", "Neural ODEs"}[i], m.Weights, m.RMSEXY, m.RMSEYX, m.Gap)
+	}
+	return s
+}
+
+// Validate reports every field that is out of range.
+func (c PathIndependence) Validate() error {
+	var errs []error
+	within := func(name string, value, least, most int) {
+		if value < least || value > most {
+			errs = append(errs, fmt.Errorf("experiments: %s is %d, want %d to %d", name, value, least, most))
+		}
+	}
+	within("State", c.State, 1, 256)
+	within("Points", c.Points, 2, 257)
+	within("Width", c.Width, 1, 1024)
+	within("Steps", c.Steps, 1, 1e8)
+	if c.Target == nil {
+		errs = append(errs, errors.New("experiments: Target is nil; start from DefaultPathIndependence"))
+	}
+	if _, ok := solver.Methods[string(c.Solver)]; !ok {
+		errs = append(errs, fmt.Errorf("experiments: Solver is %q, want npde.Euler, npde.Heun or npde.RK4", c.Solver))
+	}
+	if !(c.LearningRate > 0) || math.IsInf(c.LearningRate, 0) {
+		errs = append(errs, fmt.Errorf("experiments: LearningRate is %g, want a finite number above 0", c.LearningRate))
+	}
+	return errors.Join(errs...)
+}
+
+// Run trains both models, or loads them, and solves each along both paths.
+func (c PathIndependence) Run(ctx context.Context) (*Paths, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	grid := field.Grid{field.Span("x", -math.Pi, math.Pi, c.Points), field.Span("y", -math.Pi, math.Pi, c.Points)}
+	target := func(p []float64) float64 { return c.Target(p[0], p[1]) }
+	truth, err := field.FromFunc(grid, target)
+	if err != nil {
+		return nil, err
+	}
+	if truth.Validate() != nil || floats.HasNaN(truth.Values) {
+		return nil, errors.New("experiments: Target must be finite everywhere on [−π, π]²")
+	}
+	truth.Channels = []field.Channel{{Name: "f"}}
+	paths := &Paths{Truth: truth, Gradient: &field.Field{Grid: grid, Channels: gradientChannels()}}
+	for i := range grid.Len() {
+		paths.Gradient.Values = append(paths.Gradient.Values, fd.Gradient(nil, target, grid.Point(i), &fd.Settings{Formula: fd.Central})...)
+	}
+	if paths.PDE, err = c.train(ctx, "Neural PDE", truth, c.solvePDE); err != nil {
+		return nil, err
+	}
+	if paths.ODE, err = c.train(ctx, "Neural ODEs", truth, c.solveODEs); err != nil {
+		return nil, err
+	}
+	return paths, nil
+}
+
+func gradientChannels() []field.Channel {
+	return []field.Channel{{Name: "∂f/∂x"}, {Name: "∂f/∂y"}}
+}
