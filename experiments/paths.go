@@ -36,7 +36,7 @@ func DefaultPathIndependence(b Budget) PathIndependence {
 	return PathIndependence{
 		Target: func(x, y float64) float64 { return math.Sin(x) * math.Cos(y) },
 		State:  1, Points: b.Choose(9, 25, 65), Width: b.Choose(8, 32, 64), Solver: npde.Heun,
-		Steps: b.Choose(10, 1500, 5000), LearningRate: 0.02, Seed: 1,
+		Steps: b.Choose(10, 1200, 5000), LearningRate: 0.02, Seed: 1,
 	}
 }
 

@@ -32,7 +32,7 @@ type Fit struct {
 func DefaultFit() Fit {
 	c := DefaultConfig()
 	c.Shooting.Continuity, c.CodeNoise, c.CodePenalty = 0.5, 0.05, 1e-3
-	c.Steps, c.LearningRate = 1000, 5e-3
+	c.Steps, c.LearningRate, c.Optimizer = 1000, 5e-3, Adam
 	c.Encoder = false
 	return Fit{Config: c}
 }

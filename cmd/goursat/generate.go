@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,16 +31,15 @@ func newGenerateCommand() *cobra.Command {
 		Use:   "generate EQUATION --n N --seed S --out FILE",
 		Short: "Write solutions of an equation to a file",
 		Long: "Generate solves an equation from random initial conditions and writes an array with axes\n" +
-			"sample, t, x. The equations are " + strings.Join(names, ", ") + ".",
+			"sample, t, x. The equations are " + sortedNames(namedEquations) + ".",
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name := strings.ToLower(strings.Join(args, " "))
-			eq, ok := namedEquations[name]
-			if !ok {
-				return fmt.Errorf("the equation is %q, want one of %s", name, strings.Join(names, ", "))
+			eq, err := lookUp("equation", namedEquations, args...)
+			if err != nil {
+				return err
 			}
 			if out == "" {
-				return fmt.Errorf("there is no file to write; add --out %s.npy", name)
+				return fmt.Errorf("there is no file to write; add --out %s.npy", args[0])
 			}
 			ctx := figure.Live(cmd.Context())
 			data, err := equations.Generate(ctx, eq, n, seed)

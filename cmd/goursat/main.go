@@ -9,8 +9,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -47,6 +50,11 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newDemoCommand(),
+		newReconstructCommand(),
+		newTrainCommand(),
+		newReproduceCommand(),
+		newBenchCommand(),
 		newGenerateCommand(),
 		newInfoCommand(),
 		newSetupCommand(),
@@ -63,4 +71,19 @@ func printJSON(w io.Writer, v any) error {
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
 	return enc.Encode(v)
+}
+
+// sortedNames lists a table's keys for a message.
+func sortedNames[V any](table map[string]V) string {
+	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
+}
+
+// lookUp returns the entry that a command's arguments name.
+func lookUp[V any](what string, table map[string]V, args ...string) (V, error) {
+	name := strings.ToLower(strings.Join(args, " "))
+	entry, ok := table[name]
+	if !ok {
+		return entry, fmt.Errorf("the %s is %q, want one of %s", what, name, sortedNames(table))
+	}
+	return entry, nil
 }

@@ -32,8 +32,13 @@ func (f *function) DotGeneral(l backends.Value, lc, lb []int, r backends.Value, 
 // whole; this transposes only x, and a tall one in blocks that stay in cache.
 func (f *function) weightGradient(x, v compute.Value, rows, m, n int) (_ compute.Value, err error) {
 	then := func(v compute.Value, e error) compute.Value { err = cmp.Or(err, e); return v }
+	if n < m && rows >= 2*blockRows { // Transposing is the cost, so do it to the narrower operand.
+		x = then(f.weightGradient(v, x, rows, n, m))
+		x = then(f.f.Transpose(x, 1, 0))
+		return x, err
+	}
 	k := blockRows
-	for rows%k != 0 {
+	for rows%k != 0 || k%64 == 0 { // Strides of 256 bytes collide in the cache.
 		k--
 	}
 	if rows < 2*blockRows || k < blockRows/8 || m*n > 128*128 {

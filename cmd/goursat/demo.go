@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/figure"
+)
+
+func newDemoCommand() *cobra.Command {
+	var (
+		figurePath string
+		asJSON     bool
+	)
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Recover an unseen Burgers field from 2% of its points",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkFigure(figurePath); err != nil {
+				return err
+			}
+			report, err := demo(figure.Live(cmd.Context()), figurePath)
+			if err != nil {
+				return err
+			}
+			return report.print(cmd.OutOrStdout(), asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&figurePath, "figure", "demo.png", "the .png, .svg or .pdf file to draw the result in")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}
+
+func demo(ctx context.Context, figurePath string) (*report, error) {
+	shipped := shippedModels["burgers"]
+	model, err := shipped.open()
+	if err != nil {
+		return nil, err
+	}
+	test, err := equations.Generate(ctx, shipped.equation, 1, experiments.TestSeed)
+	if err != nil {
+		return nil, err
+	}
+	job := reconstruction{name: "npde", method: model}
+	if job.truth, err = test.At(0); err != nil {
+		return nil, err
+	}
+	if job.readings, err = field.Sample(job.truth, field.Random{Rate: 0.02, Seed: 1}); err != nil {
+		return nil, err
+	}
+	estimate, err := job.estimate(ctx, model)
+	if err != nil {
+		return nil, err
+	}
+	return job.report(ctx, estimate, figurePath)
+}

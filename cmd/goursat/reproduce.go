@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/reconstruct/classical"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+// An experiment returns its tables by title.
+type experiment func(context.Context, experiments.Budget) (map[string]*runs.Table, error)
+
+var namedExperiments = map[string]experiment{
+	"path-independence":     reproducePaths,
+	"sparse-reconstruction": reproduceSparse,
+}
+
+func newReproduceCommand() *cobra.Command {
+	var (
+		budgetName string
+		asJSON     bool
+	)
+	cmd := &cobra.Command{
+		Use:   "reproduce NAME",
+		Short: "Run one of the papers' experiments",
+		Long:  "Reproduce prints the numbers of one of: " + sortedNames(namedExperiments) + ".",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := lookUp("experiment", namedExperiments, args...)
+			if err != nil {
+				return err
+			}
+			budget, err := experiments.ParseBudget(budgetName)
+			if err != nil {
+				return err
+			}
+			tables, err := run(figure.Live(cmd.Context()), budget)
+			if err != nil {
+				return err
+			}
+			return printTables(cmd.OutOrStdout(), budget, tables, asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&budgetName, "budget", os.Getenv("GOURSAT_BUDGET"), "smoke, quick or full (default quick)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}
+
+func reproducePaths(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
+	type trial struct {
+		state int
+		odes  bool
+	}
+	seeds := []uint64{1, 2, 3, 4, 5}[:b.Choose(1, 3, 5)]
+	table, err := runs.Sweep(ctx, trial{}, seeds, func(ctx context.Context, t trial, seed uint64) ([]runs.Metric, error) {
+		c := experiments.DefaultPathIndependence(b)
+		c.State, c.Seed = t.state, seed
+		paths, err := c.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		m := paths.PDE
+		if t.odes {
+			m = paths.ODE
+		}
+		return []runs.Metric{{Name: "RMSE x then y", Value: m.RMSEXY}, {Name: "RMSE y then x", Value: m.RMSEYX}, {Name: "gap", Value: m.Gap}}, nil
+	},
+		runs.Vary("state", func(t *trial, size int) { t.state = size }, 1, 4),
+		runs.Vary("model", func(t *trial, odes bool) { t.odes = odes }, false, true).Labeled("Neural PDE", "Neural ODEs"))
+	return map[string]*runs.Table{"sin x cos y": table}, err
+}
+
+func reproduceSparse(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
+	tables := map[string]*runs.Table{}
+	for _, name := range slices.Sorted(maps.Keys(shippedModels)) {
+		model, err := shippedModels[name].open()
+		if err != nil {
+			return nil, err
+		}
+		test, err := equations.Generate(ctx, shippedModels[name].equation, b.Choose(1, 20, 200), experiments.TestSeed)
+		if err != nil {
+			return nil, err
+		}
+		c := experiments.DefaultSparseReconstruction(test,
+			experiments.Method{Name: methodTitles["npde"], Reconstructor: model},
+			experiments.Method{Name: methodTitles["linear"], Reconstructor: classical.Linear{}})
+		if b == experiments.Smoke {
+			c.Strides, c.Rates = nil, c.Rates[:1]
+		}
+		if tables[name], err = c.Run(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return tables, nil
+}
+
+func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs.Table, asJSON bool) error {
+	var rows []map[string]any
+	var text string
+	for _, title := range slices.Sorted(maps.Keys(tables)) {
+		t := tables[title]
+		text += fmt.Sprintf("%s, at the %s budget\n%s\n", title, budget, t)
+		for _, r := range t.Rows {
+			if r.Err != nil {
+				return fmt.Errorf("%s: %w", title, r.Err)
+			}
+			row := map[string]any{"table": title, "seed": r.Seed}
+			for i, factor := range t.Factors {
+				row[factor] = r.Setting[i].Label
+			}
+			for i, metric := range t.Metrics {
+				row[metric] = r.Values[i]
+			}
+			rows = append(rows, row)
+		}
+	}
+	if asJSON {
+		return printJSON(w, map[string]any{"budget": budget.String(), "rows": rows})
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/npde"
+)
+
+func newTrainCommand() *cobra.Command {
+	var (
+		limit               time.Duration
+		out                 string
+		steps, trajectories int
+	)
+	cmd := &cobra.Command{
+		Use:   "train NAME",
+		Short: "Make a shipped model from nothing",
+		Long: "Train generates the data and trains one of: " + sortedNames(shippedModels) + ".\n" +
+			"The recipes are sized for a GPU. A training that is stopped resumes when you run it again.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			recipe, err := lookUp("model", shippedModels, args...)
+			if err != nil {
+				return err
+			}
+			if limit < 0 {
+				return fmt.Errorf("--for is %v, want a time such as 9m", limit)
+			}
+			recipe.config.Steps, recipe.trajectories = cmp.Or(steps, recipe.config.Steps), cmp.Or(trajectories, recipe.trajectories)
+			return recipe.train(figure.Live(cmd.Context()), cmd.OutOrStdout(), limit, out)
+		},
+	}
+	cmd.Flags().DurationVar(&limit, "for", 0, "stop after this long, such as 9m, keeping a checkpoint")
+	cmd.Flags().StringVar(&out, "out", "", "a folder for a copy of the finished model")
+	cmd.Flags().IntVar(&steps, "steps", 0, "train for this many steps instead of the recipe's")
+	cmd.Flags().IntVar(&trajectories, "n", 0, "train on this many trajectories instead of the recipe's")
+	return cmd
+}
+
+func (m shippedModel) train(ctx context.Context, w io.Writer, limit time.Duration, out string) error {
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	var model *npde.Model
+	data, err := equations.Generate(ctx, m.equation, m.trajectories, trainingSeed)
+	if err == nil {
+		model, err = npde.Train(ctx, data, m.config)
+	}
+	if errors.Is(err, context.DeadlineExceeded) { // What --for asked for.
+		_, err = fmt.Fprintf(w, "not finished in %v: %v\n", limit, err)
+		return err
+	} else if err != nil {
+		return err
+	}
+	if out != "" {
+		if err := model.Save(out); err != nil {
+			return fmt.Errorf("%w (the model is safe in %s)", err, model.Dir())
+		}
+	}
+	_, err = fmt.Fprintln(w, "the model is in", cmp.Or(out, model.Dir()))
+	return err
+}

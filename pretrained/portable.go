@@ -1,0 +1,7 @@
+//go:build portable
+
+package pretrained
+
+import "embed"
+
+var models embed.FS
