@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/solver"
 	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/shooting"
@@ -120,15 +121,12 @@ func (c Config) training() train.Config {
 	return train.Config{Steps: c.Steps, Rate: c.LearningRate, TableRate: 2, Clip: 0.3, Muon: c.Optimizer == Muon, Seed: c.Seed}
 }
 
-// maxBytes bounds the estimated memory of a step, and of a training set.
-const maxBytes = 32 << 30
-
 // checkStepSize refuses a step that solves so many windows and decodes so many points that it cannot fit.
 func (c Config) checkStepSize(windows, points int, remedy string) error {
 	evaluations := float64(windows) * float64(c.Shooting.Window*(c.Cells+1)*solver.Methods[string(c.Solver)].Order)
 	numbers := evaluations*float64(c.Dynamics.Width*c.Dynamics.Depth+2*c.Latent) + float64(points)*float64(c.Decoder.Width*c.Decoder.Depth+c.Latent)
-	if bytes := 3 * 4 * numbers; bytes > maxBytes { // Values, activations and gradients, in float32.
-		return fmt.Errorf("npde: a step would need about %.0f GiB, over the limit of %d; lower %s", bytes/(1<<30), maxBytes>>30, remedy)
+	if err := memory.Check(3 * 4 * numbers); err != nil { // Values, activations and gradients, in float32.
+		return fmt.Errorf("npde: cannot take a step: %w; lower %s", err, remedy)
 	}
 	return nil
 }

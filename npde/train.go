@@ -13,6 +13,7 @@ import (
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
@@ -62,8 +63,8 @@ func newTrainer(data field.Dataset, c Config) (*trainer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("npde: trajectory 0: %w", err)
 	}
-	if bytes := 4 * float64(data.Len()) * float64(len(first.Values)); bytes > maxBytes {
-		return nil, fmt.Errorf("npde: the training set takes %.0f GiB, over the limit of %d; use fewer trajectories or a coarser grid", bytes/(1<<30), maxBytes>>30)
+	if err := memory.Check(4 * float64(data.Len()) * float64(len(first.Values))); err != nil {
+		return nil, fmt.Errorf("npde: cannot hold the training set: %w; use fewer trajectories or a coarser grid", err)
 	}
 	l, err := newLattice(c, first.Grid)
 	if err != nil {

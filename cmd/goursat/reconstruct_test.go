@@ -1,0 +1,180 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goursat-lab/goursat/datasets"
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/backend"
+)
+
+var spaceFirst = datasets.Selection{Axes: []string{"x", "t"}}
+
+// savePlane writes 2t + x on 5 × 7 points with axes (x, t), after edit has changed its values.
+func savePlane(t *testing.T, name string, edit func(values []float64)) *field.Field {
+	t.Helper()
+	f, err := field.FromFunc(field.Grid{field.Span("t", 0, 4, 5), field.Span("x", 0, 6, 7)}, func(p []float64) float64 { return 2*p[0] + p[1] })
+	if err != nil {
+		t.Fatal(err)
+	}
+	edit(f.Values)
+	if err := datasets.Save(name, f, spaceFirst); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func inScratch(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("GOURSAT_RUNS", t.TempDir())
+}
+
+type printedReport struct {
+	Readings   int
+	Unobserved float64 `json:"rmse_unobserved"`
+	Baseline   struct {
+		Unobserved float64 `json:"rmse_unobserved"`
+	}
+}
+
+func mustRun(t *testing.T, args ...string) string {
+	t.Helper()
+	stdout, stderr, status := goursat(t, args...)
+	if status != 0 {
+		t.Fatalf("%q: %s", args, stderr)
+	}
+	return stdout
+}
+
+func mustReport(t *testing.T, args ...string) (r printedReport) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(mustRun(t, append(args, "--json")...)), &r); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestReconstructKeepsShapeAndUsesTruthOnlyToScore(t *testing.T) {
+	inScratch(t)
+	plane := savePlane(t, "plane.npy", func([]float64) {})
+	savePlane(t, "gaps.npy", func(v []float64) { v[9], v[17] = math.NaN(), math.NaN() })
+	savePlane(t, "truth.npy", func(v []float64) { v[9], v[17] = v[9]+3, v[17]-3 })
+	r := mustReport(t, "reconstruct", "gaps.npy", "--axes", "x,t", "--method", "Linear", "--truth", "truth.npy", "--out", "out.npy", "--figure", "out.svg")
+	if r.Readings != 33 || math.Abs(r.Unobserved-3) > 1e-9 {
+		t.Errorf("got %+v, want 33 readings and an error of 3", r)
+	}
+	out, err := datasets.Load("out.npy", spaceFirst)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if e, err := field.Score(out, plane); err != nil || e.Max > 1e-9 {
+		t.Errorf("the output is %+v from the plane (%v)", e, err)
+	}
+	if _, err := os.Stat("out.svg"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestShippedModelOnAGeneratedFile(t *testing.T) {
+	inScratch(t)
+	mustRun(t, "generate", "pdebench-advection", "--seed", "3", "--out", "all.npy")
+	all, err := datasets.LoadAll("all.npy", datasets.Selection{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _ := all.At(0)
+	if err := datasets.Save("one.npy", first, datasets.Selection{}); err != nil {
+		t.Fatal(err)
+	}
+	r := mustReport(t, "reconstruct", "one.npy", "--keep", "0.01", "--model", "advection")
+	if r.Readings != 128 || !(r.Unobserved < r.Baseline.Unobserved/2) {
+		t.Errorf("got %+v, want 128 readings and under half of linear interpolation's error", r)
+	}
+}
+
+func TestTrainStopsInTimeAndSaves(t *testing.T) {
+	inScratch(t)
+	if out := mustRun(t, "train", "advection", "--n", "2", "--for", "1ms", "--out", "model"); !strings.Contains(out, "not finished") {
+		t.Errorf("got %q", out)
+	}
+	if _, err := openModel("model"); err == nil {
+		t.Error("an unfinished model was saved")
+	}
+	mustRun(t, "train", "advection", "--n", "2", "--steps", "2", "--out", "model")
+	if m, err := openModel("model"); err != nil || len(m.Loss()) != 2 {
+		t.Errorf("the saved model: %v", err)
+	}
+}
+
+func TestReproducePrintsRows(t *testing.T) {
+	inScratch(t)
+	var out struct {
+		Budget string
+		Rows   []struct {
+			Model string
+			Gap   float64
+		}
+	}
+	if err := json.Unmarshal([]byte(mustRun(t, "reproduce", "path-independence", "--budget", "smoke", "--json")), &out); err != nil {
+		t.Fatal(err)
+	}
+	if out.Budget != "smoke" || len(out.Rows) != 4 || out.Rows[1].Model != "Neural ODEs" || !(out.Rows[1].Gap > 0) {
+		t.Errorf("got %+v", out)
+	}
+}
+
+func TestReconstructRefusals(t *testing.T) {
+	inScratch(t)
+	savePlane(t, "in.npy", func([]float64) {})
+	savePlane(t, "nan.npy", func(v []float64) { copy(v, slices.Repeat([]float64{math.NaN()}, len(v))) })
+	if err := datasets.Save("small.npy", &field.Field{Grid: field.Grid{field.Span("t", 0, 1, 2), field.Span("x", 0, 0, 1)}, Values: []float64{1, 2}}, spaceFirst); err != nil {
+		t.Fatal(err)
+	}
+	for want, args := range map[string][]string{
+		"want one,":           {},
+		"are NaN":             {"nan.npy"},
+		"linear, npde":        {"in.npy", "--method", "cubic"},
+		"Rate is 0":           {"in.npy", "--keep", "0"},
+		"no readings":         {"in.npy", "--keep", "0.001"},
+		"ends in .npy":        {"in.npy", "--out", "out.csv"},
+		"ends in .png":        {"in.npy", "--figure", "out.jpg"},
+		"overwrite the input": {"in.npy", "--out", "./in.npy"},
+		"the same shape":      {"in.npy", "--truth", "small.npy"},
+		"model's grid":        {"in.npy", "--model", "burgers"},
+		"advection, burgers":  {"in.npy", "--model", "heat"},
+	} {
+		stdout, stderr, status := goursat(t, append([]string{"reconstruct"}, args...)...)
+		if status == 0 || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {
+			t.Errorf("%q: got status %d, output %q and message %q; want one line with %q", args, status, stdout, stderr, want)
+		}
+	}
+}
+
+func TestFreewaySpeeds(t *testing.T) {
+	data, err := filepath.Abs("../../../shared/data")
+	if _, missing := os.Stat(filepath.Join(data, "NGSIM_full.npy")); err != nil || missing != nil {
+		t.Skip("the NGSIM files are not beside the checkout")
+	}
+	if testing.Short() || !hasSIMD(t) {
+		t.Skip("takes a minute with SIMD, and many without")
+	}
+	inScratch(t)
+	r := mustReport(t, "reconstruct", filepath.Join(data, "NGSIM_80missing.npy"), "--axes", "x,t", "--method", "npde", "--truth", filepath.Join(data, "NGSIM_full.npy"))
+	if !(r.Unobserved <= 1.35) || math.Abs(r.Baseline.Unobserved-1.6375) > 0.01 {
+		t.Errorf("got %+v, want at most 1.35 m/s beside SciPy's linear 1.6375", r)
+	}
+}
+
+func hasSIMD(t *testing.T) bool {
+	info, err := backend.Describe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return info.SIMD
+}
