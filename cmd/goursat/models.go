@@ -21,14 +21,14 @@ type shippedModel struct {
 }
 
 var shippedModels = map[string]shippedModel{
-	"advection": {pretrained.Advection, equations.DefaultPDEBenchAdvection(), 4000, shippedConfig(10000)},
-	"burgers":   {pretrained.Burgers, equations.DefaultPDEBenchBurgers(), 4000, shippedConfig(10000)},
+	"advection": {pretrained.Advection, equations.DefaultPDEBenchAdvection(), 20000, shippedConfig(14000)},
+	"burgers":   {pretrained.Burgers, equations.DefaultPDEBenchBurgers(), 20000, shippedConfig(16000)},
 }
 
 func shippedConfig(steps int) npde.Config {
 	c := npde.DefaultConfig()
-	c.Decoder = npde.MLP{Width: 64, Depth: 3}
-	c.Steps, c.LearningRate = steps, 5e-3
+	c.Dynamics, c.Decoder = npde.MLP{Width: 96, Depth: 2}, npde.MLP{Width: 128, Depth: 3}
+	c.Steps, c.Batch = steps, 64
 	return c
 }
 

@@ -55,7 +55,7 @@ func liouville(m Method, ts, xs Axis) Problem {
 	}}
 }
 
-func liouvilleExact(t, x float64) float64 { return math.Log(2 * (1 + t) / math.Pow(3-t-t*t/2-x, 2)) }
+func liouvilleExact(t, x float64) float64 { return math.Log(2*(1+t)) - 2*math.Log(3-t-t*t/2-x) }
 
 // solveTX solves for a batch of one row per variant of ts, and returns [t, x, batch].
 func solveTX(t *testing.T, p Problem, order ...int) []float64 {
