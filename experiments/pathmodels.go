@@ -88,7 +88,7 @@ func (c PathIndependence) train(ctx context.Context, name string, truth *field.F
 	if err != nil {
 		return PathModel{}, err
 	}
-	spec := store.Spec{Kind: "path-independence", Version: 1, Code: code, Backend: backend.Name(), Config: struct {
+	spec := store.Spec{Kind: "path-independence", Version: 1, Code: code, Config: struct {
 		Model                string
 		State, Points, Width int
 		Solver               npde.Solver

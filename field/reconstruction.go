@@ -14,10 +14,10 @@ type Reconstructor interface {
 
 // A Reconstruction is a continuous field, which can be evaluated anywhere in its domain.
 type Reconstruction struct {
-	// Loss is the objective as the fit went on, for a method that searches.
+	// Loss is the misfit as the fit went on, for a method that searches.
 	Loss []float64
-	// Converged is false if the search used up its steps before it met a tolerance.
-	Converged bool
+	// Warnings are reasons to doubt the result, such as a search that ran out of steps.
+	Warnings []string
 
 	axes     int
 	channels []Channel
@@ -27,7 +27,7 @@ type Reconstruction struct {
 // NewReconstruction wraps a method's result, for those who write a [Reconstructor].
 // eval maps finite points, flat with shape [n, axes], to values with shape [n, channels].
 func NewReconstruction(axes int, channels []Channel, eval func(points []float64) ([]float64, error)) *Reconstruction {
-	return &Reconstruction{Converged: true, axes: axes, channels: channels, eval: eval}
+	return &Reconstruction{axes: axes, channels: channels, eval: eval}
 }
 
 // On returns the field at every point of g, which may be finer than the readings, or uneven.

@@ -1,10 +1,8 @@
 package npde
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
@@ -12,10 +10,10 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/shooting"
 )
 
 // Fit reconstructs from readings alone, when there is no training set: it learns the weights and the
@@ -23,23 +21,23 @@ import (
 // [Model.Reconstruct]. Start from [DefaultFit].
 type Fit struct {
 	Config
-	// Frames is the number of evenly spaced solver times across the record. 0 takes the times of the
-	// readings' grid, or fewer where the readings are too sparse to support them.
+	// Frames is the number of solver times, which sets the resolution in time. 0 takes the readings' own
+	// times, or fewer where the readings are too sparse to support them.
 	Frames int
 }
 
 // DefaultFit returns settings that take a minute or two on two cores for tens of thousands of readings.
 func DefaultFit() Fit {
 	c := DefaultConfig()
-	c.Shooting.Continuity, c.CodeNoise, c.CodePenalty = 0.5, 0.05, 1e-3
+	c.Shooting, c.CodeNoise, c.CodePenalty = shooting.DefaultConfig(), 0.05, 1e-3
 	c.Steps, c.LearningRate, c.Optimizer = 1000, 5e-3, Adam
-	c.Encoder = false
 	return Fit{Config: c}
 }
 
 // Reconstruct fits the readings. The domain is the box around them and their grid. The result is kept
 // in the run store, and a fit that was interrupted resumes.
 func (f Fit) Reconstruct(ctx context.Context, r field.Readings) (*field.Reconstruction, error) {
+	f.Batch, f.Encoder = 1, false // They do not apply, so they must not change the key.
 	if err := f.Validate(); err != nil {
 		return nil, err
 	}
@@ -72,20 +70,17 @@ func (f Fit) pose(r field.Readings) (*fitProblem, error) {
 	if f.Frames < 0 || f.Frames == 1 || f.Frames > maxFrames {
 		return nil, fmt.Errorf("npde: Frames is %d, want 2 to %d, or 0 to choose", f.Frames, maxFrames)
 	}
-	l, err := newLattice(f.Config, f.solverGrid(r))
+	l, err := newLattice(f.Config, recordGrid(r, f.Frames, f.Shooting.Window))
 	if err != nil {
 		return nil, err
 	}
 	p := &fitProblem{network: network{f.Config, l, r.NumChannels()}, corners: 2}
-	values := make([][]float64, p.channels)
+	tallies := make([]tally, p.channels)
 	for _, reading := range r.Points {
-		values[reading.Channel] = append(values[reading.Channel], reading.Value)
+		tallies[reading.Channel].add(reading.Value)
 	}
-	for c, v := range values {
-		if len(v) == 0 {
-			return nil, fmt.Errorf("%w of channel %d; leave it out of Readings.Channels", field.ErrNoReadings, c)
-		}
-		p.units = append(p.units, unitsOf(v))
+	if p.units, err = unitsOf(tallies); err != nil {
+		return nil, err
 	}
 	if p.observations, err = p.observe(r, p.units); err != nil {
 		return nil, fmt.Errorf("npde: %w", err)
@@ -102,35 +97,6 @@ func (f Fit) pose(r field.Readings) (*fitProblem, error) {
 	return p, f.checkStepSize(p.windows, p.rows, "Frames, Share, Cells or the widths")
 }
 
-// solverGrid returns the frames and the space axis for a record.
-func (f Fit) solverGrid(r field.Readings) field.Grid {
-	const readingsPerFrame = 8 // With fewer, a window's code is barely constrained.
-	grid := make(field.Grid, len(r.Points[0].At))
-	for k := range grid {
-		first, last := math.Inf(1), math.Inf(-1)
-		for _, p := range r.Points {
-			first, last = min(first, p.At[k]), max(last, p.At[k])
-		}
-		n := max(f.Shooting.Window, int(math.Sqrt(float64(len(r.Points)))))
-		covered := false
-		if r.Grid != nil {
-			grid[k] = r.Grid[k]
-			lo, hi := grid[k].Bounds()
-			covered, first, last, n = lo <= first && last <= hi, min(first, lo), max(last, hi), max(len(grid[k].Coords), 2)
-		}
-		if k == 0 {
-			n = cmp.Or(f.Frames, min(n, max(f.Shooting.Window, len(r.Points)/readingsPerFrame)))
-		}
-		if first == last {
-			n = 1
-		}
-		if !covered || n != len(grid[k].Coords) || k == 0 && f.Frames > 0 {
-			grid[k].Coords = field.Span("", first, last, n).Coords
-		}
-	}
-	return grid
-}
-
 func (p *fitProblem) run(ctx context.Context, r field.Readings) (*field.Reconstruction, error) {
 	job := p.job()
 	code, err := job.Fingerprint()
@@ -138,18 +104,27 @@ func (p *fitProblem) run(ctx context.Context, r field.Readings) (*field.Reconstr
 		return nil, err
 	}
 	spec := store.Spec{
-		Kind: "npde-fit", Version: 1, Config: Fit{p.Config, len(p.grid[0].Coords)}, Inputs: []string{store.HashReadings(r)},
-		Code: code + "-" + hashTensors(p.batch(0, rand.New(rand.NewPCG(0, 0)))), Backend: backend.Name(),
+		Kind: "npde-fit", Version: 1, Config: Fit{p.Config, len(p.grid[0].Coords)}, Inputs: []string{p.hash()},
+		Code: code + "-" + hashTensors(p.batch(0, rand.New(rand.NewPCG(0, 0)))),
 	}
 	weights, err := job.Stored(ctx, spec, train.Feed{Batch: p.batch})
 	if err != nil {
 		return nil, err
 	}
-	fit, err := newEvaluator(p.network, p.units, weights).reconstruction(weights[codesName].Data, r.Channels)
+	e, codes := newEvaluator(p.network, p.units, weights), weights[codesName].Data
+	fit, err := e.reconstruction(codes, r.Channels)
 	if err != nil {
 		return nil, err
 	}
-	fit.Loss, fit.Converged = train.History(weights), false
+	c, err := e.compare(codes, p.observations)
+	if err != nil {
+		return nil, err
+	}
+	fit.Loss = train.History(weights)
+	if rms := p.rms(c.residual); rms > poorFit && p.rms(nn.Convert[float64](p.values)) > poorFit {
+		warn(ctx, fit, "the fit misses its own readings by %.0f%% of their spread; unless they are that noisy, "+
+			"raise Cells, Frames or Steps, or use linear interpolation", 100*rms)
+	}
 	return fit, nil
 }
 
@@ -182,9 +157,7 @@ func (p *fitProblem) batch(_ int, rng *rand.Rand) []*tensors.Tensor {
 		i := from + rng.IntN(to-from)
 		indices, w := p.lattice.corners(p.sites[i], p.windows)
 		for k := range p.corners {
-			if w[k] != 0 { // A corner without weight may lie past the last frame.
-				corners[k*p.rows+row], weights[k*p.rows+row] = int32(indices[k]), w[k]
-			}
+			corners[k*p.rows+row], weights[k*p.rows+row] = int32(indices[k]), w[k]
 		}
 		channel, observed = append(channel, p.channel[i*p.channels:][:p.channels]...), append(observed, p.values[i])
 	}

@@ -9,7 +9,7 @@ import (
 // Hooks replace parts of the model with GoMLX graph functions; a nil one keeps the default. Each must
 // treat rows independently. The run store sees what a hook computes, so editing one trains again.
 type Hooks struct {
-	// Dynamics maps coords [rows, 2] and h [rows, Latent] to a derivative of h, [rows, Latent].
+	// Dynamics maps coords [rows, axes] and h [rows, Latent] to a derivative of h, [rows, Latent].
 	// It serves as F_t, F_x and F_tx, with separate weights for each. The coordinates are the solver's:
 	// t from −0.5 to 0.5 across a window, then x from −2 to 2.
 	Dynamics func(w Weights, coords, h *graph.Node) *graph.Node
@@ -24,6 +24,9 @@ type Hooks struct {
 type Weights struct {
 	scope nn.Scope
 }
+
+// Name says which network the weights belong to: "t", "x" or "tx" for a derivative, or "decoder".
+func (w Weights) Name() string { return w.scope.Name() }
 
 // Dense applies an affine layer to x [rows, in] and returns [rows, out].
 func (w Weights) Dense(name string, x *graph.Node, out int) *graph.Node {

@@ -6,13 +6,19 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/solver"
 	"github.com/goursat-lab/goursat/shooting"
 )
 
-// spaceLength is the width of the domain in the solver's coordinates. A window lasts 1 on average.
-const spaceLength = 4
+const (
+	// spaceLength is the width of the domain in the solver's coordinates, in which a typical window lasts 1.
+	spaceLength = 4
+	// longestStep bounds a solver step, in typical frames, so that an outage cannot throw h far off.
+	longestStep = 4
+)
 
 // A lattice is the set of points at which the solver computes h: in each window, its frames by
 // Cells+1 evenly spaced nodes. It maps the user's coordinates onto them.
@@ -40,16 +46,26 @@ func spacing(a field.Axis) float64 {
 	return (last - first) / float64(max(len(a.Coords)-1, 1))
 }
 
+// medianStep returns the typical distance between increasing coordinates, or 0 if there is only one.
+func medianStep(coords []float64) float64 {
+	if len(coords) < 2 {
+		return 0
+	}
+	steps := floats.SubTo(make([]float64, len(coords)-1), coords[1:], coords[:len(coords)-1])
+	slices.Sort(steps)
+	return steps[(len(steps)-1)/2]
+}
+
 // axes returns the solver's t and x. With evenly spaced frames all windows share one time axis.
 func (l lattice) axes() []solver.Axis {
-	even, times, dt := field.Span("t", -0.5, 0.5, l.frames).Coords, l.grid[0].Coords, spacing(l.grid[0])
+	even, times, dt := field.Span("t", -0.5, 0.5, l.frames).Coords, l.grid[0].Coords, medianStep(l.grid[0].Coords)
 	ts, alike := make(solver.Axis, l.windows), true
 	for b := range ts {
 		ts[b] = slices.Clone(even)
 		for i := 1; i < l.frames; i++ {
-			step := 1.0 // Frames past the end follow at the mean spacing.
+			step := 1.0 // Frames past the end follow at the typical spacing.
 			if frame := l.plan.Start(b) + i; frame < len(times) {
-				step = (times[frame] - times[frame-1]) / dt
+				step = min((times[frame]-times[frame-1])/dt, longestStep)
 			}
 			ts[b][i] = ts[b][i-1] + step/float64(l.frames-1)
 			alike = alike && math.Abs(step-1) < 1e-3
@@ -127,7 +143,7 @@ func (l lattice) appendSites(sites []site, point int, at []float64) []site {
 func (l lattice) corners(s site, batch int) (rows [4]int, weights [4]float32) {
 	for k := range 4 {
 		dx, dt := k%2, k/2
-		rows[k] = ((s.x.index+dx)*l.frames+s.t.index+dt)*batch + s.window
+		rows[k] = ((s.x.index+dx)*l.frames+min(s.t.index+dt, l.frames-1))*batch + s.window
 		weights[k] = float32([2]float64{1 - s.x.weight, s.x.weight}[dx] * [2]float64{1 - s.t.weight, s.t.weight}[dt])
 	}
 	return rows, weights

@@ -31,6 +31,7 @@ type modelState struct {
 	Units    []units
 	Misfit   float64   // The mean squared error on standardised training data.
 	Probe    []float64 // See evaluator.probe.
+	OwnLoss  bool      `json:",omitempty"` // Hooks.Loss was set.
 }
 
 // A Model is a trained Neural PDE with a prior over its codes. It is safe for concurrent use.
@@ -120,8 +121,11 @@ func (m *Model) load(hooks Hooks) error {
 	if err == nil && !floats.EqualApprox(probe, m.state.Probe, 1e-3) {
 		err = errors.New("the network gives other values than when it was trained")
 	}
+	if err == nil && m.state.OwnLoss && hooks.Loss == nil {
+		err = errors.New("it has a loss of its own")
+	}
 	if err != nil {
-		return fmt.Errorf("%w; pass the Dynamics and Decoder hooks that it was trained with, and no others", err)
+		return fmt.Errorf("%w; pass the hooks that it was trained with to npde.Open", err)
 	}
 	return nil
 }
@@ -158,7 +162,7 @@ func modelArtifact(s *samples, channels []field.Channel, weights map[string]stor
 	p.addTo(weights)
 
 	e := newEvaluator(s.network, s.units, weights)
-	state := modelState{Config: s.Config, Grid: s.grid, Channels: channels, Units: s.units}
+	state := modelState{Config: s.Config, Grid: s.grid, Channels: channels, Units: s.units, OwnLoss: s.Hooks.Loss != nil}
 	if state.Misfit, err = e.trainingMisfit(s, codes); err != nil {
 		return store.Artifact{}, err
 	}

@@ -118,8 +118,8 @@ func TestRecoversAnUnseenWave(t *testing.T) {
 			tc.edit(&c)
 			fit := must(must(npde.Train(ctx, tc.data, c)).Reconstruct(ctx, scattered(12, 0.5)))
 			fine := field.Grid{field.Span("t", 100, 111, 34), field.Span("x", -300, 0, 41)}
-			if got := rmse(fit, wave(fine, 0.5)); !(got < 0.06*amplitude) || !fit.Converged {
-				t.Errorf("RMSE %.3g on a finer grid for amplitude %d, converged %v", got, amplitude, fit.Converged)
+			if got := rmse(fit, wave(fine, 0.5)); !(got < 0.06*amplitude) || fit.Warnings != nil {
+				t.Errorf("RMSE %.3g on a finer grid for amplitude %d, warnings %q", got, amplitude, fit.Warnings)
 			}
 		})
 	}
@@ -187,6 +187,53 @@ func TestFitToDegenerateReadings(t *testing.T) {
 			if got := must(fit.At(p.At))[0]; !(math.Abs(got/p.Value-1) < 0.02) {
 				t.Errorf("%s: got %g at %v, want %g", name, got, p.At, p.Value)
 			}
+		}
+	}
+}
+
+func TestFitDoesNotDependOnTheOutputGrid(t *testing.T) {
+	ctx, _, _ := watched(t)
+	r := must(wave(grid, 0).Readings())
+	want := rmse(must(npde.Fit{Config: small(20)}.Reconstruct(ctx, r)), wave(grid, 0))
+	for _, r.Grid = range []field.Grid{nil, {field.Span("t", 100, 111, 2), field.Span("x", -300, 0, 2)}, {field.Span("t", 104, 104, 1), grid[1]}} {
+		if got := rmse(must(npde.Fit{Config: small(20)}.Reconstruct(ctx, r)), wave(grid, 0)); got != want {
+			t.Errorf("RMSE %g with a grid of %v, and %g with the data's", got, r.Grid.Shape(), want)
+		}
+	}
+}
+
+func TestFitAcrossAnOutage(t *testing.T) {
+	ctx, _, _ := watched(t)
+	g := field.Grid{field.Span("t", 1.7e9, 1.7e9+23, 24), field.Span("x", -300, 0, 3)}
+	for i := range g[0].Coords[12:] {
+		g[0].Coords[12+i] += 5000
+	}
+	truth := wave(g, 0)
+	if got := rmse(must(npde.Fit{Config: small(400)}.Reconstruct(ctx, must(truth.Readings()))), truth); !(got < 0.05*amplitude) {
+		t.Errorf("RMSE %.3g for amplitude %d", got, amplitude)
+	}
+}
+
+func TestPoorFitsCarryAWarning(t *testing.T) {
+	ctx, _, _ := watched(t)
+	r := scattered(200, 0)
+	for i := range r.Points {
+		r.Points[i].Value = 280 + amplitude*float64(2*(i%2)-1)
+	}
+	for _, method := range []field.Reconstructor{must(npde.Train(ctx, waves(grid, 8), small(50))), npde.Fit{Config: small(50)}} {
+		if fit := must(method.Reconstruct(ctx, r)); !strings.Contains(strings.Join(fit.Warnings, " "), "misses") {
+			t.Errorf("%T on noise: warnings %q", method, fit.Warnings)
+		}
+	}
+}
+
+// Never rewrite these fixtures: they stand for the models that users have stored.
+func TestStoredVersionsOpen(t *testing.T) {
+	ctx, _, _ := watched(t)
+	for _, dir := range []string{"testdata/model-v1"} {
+		model := must(npde.Open(dir, npde.Hooks{}))
+		if got := rmse(must(model.Reconstruct(ctx, scattered(12, 0.5))), wave(grid, 0.5)); !(got < 0.06*amplitude) || len(model.Loss()) != 400 {
+			t.Errorf("%s: RMSE %.3g, with %d losses", dir, got, len(model.Loss()))
 		}
 	}
 }
@@ -266,7 +313,7 @@ func TestHooksTrainResumeAndReload(t *testing.T) {
 	if !slices.Equal(must(reloaded.On(grid)).Values, must(fit.On(grid)).Values) {
 		t.Error("the reloaded model gives another field")
 	}
-	for _, hooks := range []npde.Hooks{{}, {Dynamics: gated(0.6), Decoder: c.Hooks.Decoder}} {
+	for _, hooks := range []npde.Hooks{{}, {Dynamics: gated(0.6), Decoder: c.Hooks.Decoder, Loss: c.Hooks.Loss}, {Dynamics: c.Hooks.Dynamics, Decoder: c.Hooks.Decoder}} {
 		if _, err := npde.Open(dir, hooks); err == nil || !strings.Contains(err.Error(), "hooks that it was trained with") {
 			t.Errorf("opening with other hooks: got %v", err)
 		}
@@ -320,6 +367,13 @@ func TestBadInput(t *testing.T) {
 	expect(err, "outside the model's domain: t is 113, want 100 to 111")
 	_, err = model.Reconstruct(ctx, one(1e300, 101, -5))
 	expect(err, "units")
+	swapped := one(1, 101, -5)
+	swapped.Grid = field.Grid{grid[1], grid[0]}
+	_, err = model.Reconstruct(ctx, swapped)
+	expect(err, "the model's order")
+	kinked := npde.Hooks{Loss: func(p, o *graph.Node) *graph.Node { return graph.Sqrt(graph.MaxScalar(graph.Sub(p, o), 0)) }}
+	_, err = must(npde.Open(model.Dir(), kinked)).Reconstruct(ctx, one(400, 101, -5))
+	expect(err, "gradient is not finite")
 
 	filled := func(v float64) *field.Field {
 		return &field.Field{Grid: grid, Values: slices.Repeat([]float64{v}, grid.Len())}

@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"github.com/goursat-lab/goursat/field"
@@ -196,6 +197,21 @@ func TestSitesReproduceTheirPoint(t *testing.T) {
 		}
 		if !floats.EqualApprox(got, point, 1e-5) {
 			t.Fatalf("got %v, want %v", got, point)
+		}
+	})
+}
+
+func TestTallyAgainstTwoPasses(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.Float64Range(-1, 1), 1, 50).Draw(t, "values")
+		unit := rapid.SampledFrom([]float64{1, 1e-200, 1e200}).Draw(t, "unit")
+		var got tally
+		for _, v := range values {
+			got.add((v + 1000) * unit)
+		}
+		mean, sd := stat.PopMeanStdDev(values, nil)
+		if !(math.Abs(got.mean/unit-1000-mean) < 1e-9 && math.Abs(got.sd/unit-sd) < 1e-9) {
+			t.Fatalf("got %+v in units of %g, want mean 1000 + %g and sd %g", got, unit, mean, sd)
 		}
 	})
 }

@@ -1,16 +1,14 @@
 package npde
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
-	"gonum.org/v1/gonum/blas/blas32"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/nn"
@@ -28,6 +26,9 @@ func (m *Model) Reconstruct(ctx context.Context, r field.Readings) (*field.Recon
 	if err != nil {
 		return nil, fmt.Errorf("npde: %w", err)
 	}
+	if err := m.checkLabels(r); err != nil {
+		return nil, err
+	}
 	fit, err := m.reconstruct(ctx, r, o)
 	if err != nil {
 		return nil, fmt.Errorf("npde: reconstructing from %d readings: %w", len(r.Points), err)
@@ -35,14 +36,38 @@ func (m *Model) Reconstruct(ctx context.Context, r field.Readings) (*field.Recon
 	return fit, nil
 }
 
+// checkLabels refuses readings whose units, or order of channels or axes, contradict the training data's.
+func (m *Model) checkLabels(r field.Readings) error {
+	ofAxes := func(g field.Grid) (labels []field.Channel) {
+		for _, a := range g {
+			labels = append(labels, field.Channel{Name: a.Name, Unit: a.Unit})
+		}
+		return labels
+	}
+	for _, pair := range [][2][]field.Channel{{r.Channels, m.state.Channels}, {ofAxes(r.Grid), ofAxes(m.state.Grid)}} {
+		given, trained := pair[0], pair[1]
+		for i, label := range given[:min(len(given), len(trained))] {
+			named := func(c field.Channel) bool { return c.Name != "" && strings.EqualFold(c.Name, label.Name) }
+			if !named(trained[i]) && slices.ContainsFunc(trained, named) {
+				return fmt.Errorf("npde: the readings have %q where the model has %q; put them in the model's order", label.Name, trained[i].Name)
+			}
+			if label.Unit != "" && trained[i].Unit != "" && label.Unit != trained[i].Unit {
+				return fmt.Errorf("npde: the readings have %s in %q and the model in %q; convert them", label.Name, label.Unit, trained[i].Unit)
+			}
+		}
+	}
+	return nil
+}
+
 // searchState is what a stored search holds beside its codes.
 type searchState struct {
 	Misfit    []float64
+	Residual  float64 // The final root mean square, standardised.
 	Converged bool
 }
 
 func (m *Model) reconstruct(ctx context.Context, r field.Readings, o observations) (*field.Reconstruction, error) {
-	spec, err := m.searchSpec(r)
+	spec, err := m.searchSpec(o)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +77,7 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, o observation
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		state, err := json.Marshal(searchState{f.misfit, f.converged})
+		state, err := json.Marshal(searchState{f.misfit, o.rms(f.residual), f.converged})
 		codes := store.Tensor{Shape: []int{m.prior.windows, m.prior.latent}, Data: nn.Convert[float32](f.codes)}
 		return store.Artifact{Tensors: map[string]store.Tensor{codesName: codes}, State: state}, err
 	})
@@ -71,7 +96,13 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, o observation
 	if err != nil {
 		return nil, err
 	}
-	fit.Loss, fit.Converged = state.Misfit, state.Converged
+	fit.Loss = state.Misfit
+	if !state.Converged {
+		warn(ctx, fit, "the search for codes was still improving after %d iterations", maxIterations)
+	}
+	if state.Residual > poorFit {
+		warn(ctx, fit, "the model misses the readings by %.0f%% of its training data's spread; check their units, and that they come from the same system", 100*state.Residual)
+	}
 	return fit, nil
 }
 
@@ -79,7 +110,7 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, o observation
 // points are alike, so it is a few times their own.
 func (m *Model) varianceFloor() float64 { return max(4*m.state.Misfit, 1e-6) }
 
-func (m *Model) searchSpec(r field.Readings) (store.Spec, error) {
+func (m *Model) searchSpec(o observations) (store.Spec, error) {
 	e := m.eval
 	code, err := nn.Fingerprint(func(s nn.Scope, in []*Node) []*Node {
 		return append(e.sense(s, in[1:]), e.solve(s, in[0]))
@@ -95,101 +126,6 @@ func (m *Model) searchSpec(r field.Readings) (store.Spec, error) {
 	}
 	return store.Spec{
 		Kind: "npde-codes", Version: 1, Config: struct{ VarianceFloor float64 }{m.varianceFloor()},
-		Inputs: []string{m.run.Manifest.Key, store.HashValues(weights...), store.HashReadings(r)}, Code: code + "-" + plain,
+		Inputs: []string{m.run.Manifest.Key, store.HashValues(weights...), o.hash()}, Code: code + "-" + plain,
 	}, err
-}
-
-// observations are readings on a lattice, with one entry per site.
-type observations struct {
-	sites   []site    // Sorted by window.
-	values  []float32 // Standardised.
-	channel []float32 // One-hot, [sites, channels].
-}
-
-// observe places clean readings on the lattice.
-func (n network) observe(r field.Readings, u []units) (observations, error) {
-	var o observations
-	if axes := len(r.Points[0].At); axes != 2 {
-		return o, fmt.Errorf("the readings have %d coordinates, want 2: time, then space", axes)
-	}
-	if r.NumChannels() != n.channels {
-		return o, fmt.Errorf("the readings have %d channel(s) and the model %d; list all of the model's in Readings.Channels", r.NumChannels(), n.channels)
-	}
-	for i, p := range r.Points {
-		if err := n.check(p.At); err != nil {
-			return o, fmt.Errorf("%w; convert the readings to the model's coordinates, or leave such ones out", err)
-		}
-		o.sites = n.appendSites(o.sites, i, p.At)
-	}
-	slices.SortStableFunc(o.sites, func(a, b site) int { return cmp.Compare(a.window, b.window) })
-	o.channel = make([]float32, len(o.sites)*n.channels)
-	for i, s := range o.sites {
-		p := r.Points[s.point]
-		o.values = append(o.values, u[p.Channel].standardise(p.Value))
-		o.channel[i*n.channels+p.Channel] = 1
-	}
-	return o, nil
-}
-
-// sense takes h [rows, Latent], one-hot channels and observed values [rows, 1]. It returns the residual,
-// the loss and its slope, all [rows, 1], and each prediction's gradient in its h.
-func (n network) sense(s nn.Scope, in []*Node) []*Node {
-	h, channel, observed := in[0], in[1], in[2]
-	predicted := ReduceAndKeep(Mul(n.decode(s, h, inPlace), channel), ReduceSum, 1)
-	loss := n.misfit(predicted, observed)
-	return []*Node{Sub(predicted, observed), loss, Gradient(ReduceAllSum(loss), predicted)[0], Gradient(ReduceAllSum(predicted), h)[0]}
-}
-
-// compare holds the field that the codes stand for against the observations.
-func (e *evaluator) compare(codes []float32, o observations) (comparison, error) {
-	s, err := e.states(codes)
-	if err != nil {
-		return comparison{}, err
-	}
-	var all [4][]float32
-	for from := 0; from < len(o.sites); from += chunk {
-		to := min(from+chunk, len(o.sites))
-		out, err := e.run("sense", e.sense,
-			padded(s.at(o.sites[from:to], 0), e.Latent), padded(o.channel[from*e.channels:to*e.channels], e.channels), padded(o.values[from:to], 1))
-		if err != nil {
-			return comparison{}, err
-		}
-		for k := range all {
-			all[k] = append(all[k], out[k][:len(out[k])/chunk*(to-from)]...)
-		}
-	}
-	return comparison{
-		nn.Convert[float64](all[0]), nn.Convert[float64](all[1]), nn.Convert[float64](all[2]),
-		func() (*mat.Dense, error) { return e.jacobian(codes, s, o.sites, all[3]) },
-	}, nil
-}
-
-// jacobian returns the derivative [sites, Latent] of each prediction in its window's code, given its
-// gradient in h. Windows are independent, so nudging one element of every code at once gives a whole
-// column of the smooth solver's derivative by a finite difference.
-func (e *evaluator) jacobian(codes []float32, base states, sites []site, gradients []float32) (*mat.Dense, error) {
-	const nudge = 2e-3 // Between float32's noise and the solver's curvature, for codes of order 1.
-	d, blas := e.Latent, blas32.Implementation()
-	jacobian, before := mat.NewDense(len(sites), d, nil), base.at(sites, 0)
-	group := min(d, max(1, 128/e.windows)) // Columns per solve: a batch that stays in cache.
-	for first := 0; first < d; first += group {
-		nudged, columns := slices.Repeat(codes, group), min(group, d-first)
-		for k := range columns {
-			for b := range e.windows {
-				nudged[(k*e.windows+b)*d+first+k] += nudge
-			}
-		}
-		s, err := e.states(nudged)
-		if err != nil {
-			return nil, err
-		}
-		for k := range columns {
-			change := s.at(sites, k)
-			blas.Saxpy(len(change), -1, before, 1, change, 1)
-			for i := range sites {
-				jacobian.Set(i, first+k, float64(blas.Sdot(d, gradients[i*d:], 1, change[i*d:], 1))/nudge)
-			}
-		}
-	}
-	return jacobian, nil
 }

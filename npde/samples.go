@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/progress"
 )
 
 // samples is a standardised training set in memory.
@@ -23,32 +24,30 @@ type samples struct {
 // loadSamples reads the data twice: for each channel's units, then for the values.
 func loadSamples(ctx context.Context, n network, data field.Dataset) (*samples, error) {
 	s := &samples{network: n}
-	// The units come from every value of a small set, and from an even spread over a large one.
-	stride := 1 + data.Len()*n.grid.Len()/(1<<20)
-	seen, count := make([][]float64, n.channels), make([]int, n.channels)
+	tallies := make([]tally, n.channels)
 	err := s.each(ctx, data, func(f *field.Field) {
 		for k, v := range f.Values {
-			if c := k % n.channels; !math.IsNaN(v) {
-				if count[c]%(stride|1) == 0 {
-					seen[c] = append(seen[c], v)
-				}
-				count[c]++
+			if !math.IsNaN(v) {
+				tallies[k%n.channels].add(v)
 			}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	for c, values := range seen {
-		if len(values) == 0 {
-			return nil, fmt.Errorf("%w: channel %d is NaN in every trajectory; leave it out", field.ErrNoReadings, c)
-		}
-		s.units = append(s.units, unitsOf(values))
+	if s.units, err = unitsOf(tallies); err != nil {
+		return nil, err
 	}
+	warned := false
 	return s, s.each(ctx, data, func(f *field.Field) {
 		values := make([]float32, len(f.Values))
 		for k, v := range f.Values {
 			values[k] = s.units[k%n.channels].standardise(v)
+			if far := math.Abs(float64(values[k])); far > 30 && !warned {
+				warned = true
+				progress.Note(ctx, "trajectory %d is %g at %v, %.0f standard deviations out; if that marks a missing value, make it NaN",
+					len(s.values), v, f.Grid.Point(k/n.channels), far)
+			}
 		}
 		s.values = append(s.values, values)
 	})

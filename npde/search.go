@@ -41,6 +41,7 @@ type search struct {
 type found struct {
 	codes     []float64
 	misfit    []float64 // The mean loss at the start and after each iteration.
+	residual  []float64 // At the end, per site.
 	converged bool
 }
 
@@ -89,6 +90,7 @@ func (s search) run(ctx context.Context) (found, error) {
 		meter.Step(iteration+1, nil)
 	}
 	meter.Step(maxIterations, nil)
+	f.residual = now.residual
 	return f, nil
 }
 
@@ -129,6 +131,9 @@ func (s search) linearise(c comparison, codes []float64, variance float64, preci
 			addGram(hessian, site.window*d, jacobian.Slice(first, i+1, 0, d).(*mat.Dense))
 			first = i + 1
 		}
+	}
+	if norm := floats.Norm(gradient, 1); math.IsNaN(norm) || math.IsInf(norm, 0) {
+		return nil, nil, errors.New("the gradient is not finite; check any custom network or loss for a root, logarithm or division at zero")
 	}
 	return hessian, gradient, nil
 }

@@ -89,7 +89,7 @@ func (t *trainer) run(ctx context.Context) (*store.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := store.Spec{Kind: modelKind, Version: modelVersion, Config: t.Config, Inputs: []string{key}, Code: code + "-" + plain, Backend: backend.Name()}
+	spec := store.Spec{Kind: modelKind, Version: modelVersion, Config: t.Config, Inputs: []string{key}, Code: code + "-" + plain}
 	return store.Do(ctx, spec, func(run *store.Run) (store.Artifact, error) {
 		s, features, err := t.load(ctx)
 		if err != nil {

@@ -1,9 +1,11 @@
 package npde
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/goursat-lab/goursat/field"
 )
 
 // units map one channel's values to the standardised ones that the network sees.
@@ -11,22 +13,30 @@ type units struct {
 	Mean, Scale float64
 }
 
-// unitsOf standardises values, which must not be empty. Constant ones get a scale near zero, so that
-// the constant is what comes back.
-func unitsOf(values []float64) units {
-	var size float64
-	for _, v := range values {
-		size = max(size, math.Abs(v))
+// A tally accumulates a channel's units by Welford's method, without overflow in any user's units.
+type tally struct {
+	count, mean, sd float64
+}
+
+func (t *tally) add(v float64) {
+	t.count++
+	before := v - t.mean
+	t.mean += before / t.count
+	kept := math.Sqrt((t.count - 1) / t.count)
+	t.sd = kept * math.Hypot(t.sd, before/math.Sqrt(t.count))
+}
+
+// unitsOf returns each channel's units. Constant values get a scale near zero, so that the constant is
+// what comes back.
+func unitsOf(channels []tally) ([]units, error) {
+	all := make([]units, len(channels))
+	for c, t := range channels {
+		if t.count == 0 {
+			return nil, fmt.Errorf("%w of channel %d; leave that channel out", field.ErrNoReadings, c)
+		}
+		all[c] = units{t.mean, cmp.Or(max(t.sd, 1e-12*math.Abs(t.mean)), 1e-12)}
 	}
-	if size == 0 {
-		return units{0, 1e-9}
-	}
-	scaled := make([]float64, len(values)) // Squares of the raw values may overflow.
-	for i, v := range values {
-		scaled[i] = v / size
-	}
-	mean, sd := stat.PopMeanStdDev(scaled, nil)
-	return units{mean * size, max(sd, 1e-12) * size}
+	return all, nil
 }
 
 func (u units) standardise(v float64) float32 { return float32((v - u.Mean) / u.Scale) }

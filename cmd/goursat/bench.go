@@ -28,13 +28,17 @@ func newBenchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			b, err := backend.Default()
+			if err != nil {
+				return err
+			}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), struct {
 					Backend string  `json:"backend"`
 					Step    float64 `json:"npde_step_ms"`
-				}{backend.Name(), ms})
+				}{backend.Name(b), ms})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "backend %s\nNeural PDE step  %.1f ms\n", backend.Name(), ms)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "backend %s\nNeural PDE step  %.1f ms\n", backend.Name(b), ms)
 			return err
 		},
 	}

@@ -26,10 +26,11 @@ type reconstructFlags struct {
 	model, method         string
 	truth, out, figureOut string
 	asJSON                bool
+	fit                   npde.Fit
 }
 
 func newReconstructCommand() *cobra.Command {
-	var f reconstructFlags
+	f := reconstructFlags{fit: npde.DefaultFit()}
 	cmd := &cobra.Command{
 		Use:   "reconstruct FILE",
 		Short: "Recover a field from an array with gaps",
@@ -54,6 +55,9 @@ func newReconstructCommand() *cobra.Command {
 	flags.Uint64Var(&f.seed, "seed", 1, "the seed of --keep")
 	flags.StringVar(&f.model, "model", "", "a trained model: "+sortedNames(shippedModels)+" or a folder")
 	flags.StringVar(&f.method, "method", "npde", "npde or linear")
+	flags.IntVar(&f.fit.Cells, "cells", f.fit.Cells, "without --model: solver steps across space")
+	flags.IntVar(&f.fit.Frames, "frames", f.fit.Frames, "without --model: solver times (default from the readings)")
+	flags.IntVar(&f.fit.Steps, "steps", f.fit.Steps, "without --model: training steps")
 	flags.StringVar(&f.truth, "truth", "", "an array of the same shape, used for scoring only")
 	flags.StringVar(&f.out, "out", "", "the .npy file to write, in the input's shape and axis order")
 	flags.StringVar(&f.figureOut, "figure", "", "a .png, .svg or .pdf file to draw the result in")
@@ -93,7 +97,7 @@ func (f reconstructFlags) run(ctx context.Context, path string) (*report, error)
 		}
 		job.truth.Grid = input.Grid
 	}
-	estimate, err := job.estimate(ctx, job.method)
+	estimate, err := job.run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +116,7 @@ func (f reconstructFlags) run(ctx context.Context, path string) (*report, error)
 
 // chooseMethod returns the method, and puts the input on the model's grid if there is a model.
 func (f reconstructFlags) chooseMethod(input *field.Field) (field.Reconstructor, error) {
-	method, err := lookUp("method", map[string]field.Reconstructor{"npde": npde.DefaultFit(), "linear": classical.Linear{}}, f.method)
+	method, err := lookUp("method", map[string]field.Reconstructor{"npde": f.fit, "linear": classical.Linear{}}, f.method)
 	if err != nil || f.model == "" {
 		return method, err
 	}

@@ -100,7 +100,7 @@ func TestShippedModelOnAGeneratedFile(t *testing.T) {
 
 func TestTrainStopsInTimeAndSaves(t *testing.T) {
 	inScratch(t)
-	if out := mustRun(t, "train", "advection", "--n", "2", "--for", "1ms", "--out", "model"); !strings.Contains(out, "not finished") {
+	if out := mustRun(t, "train", "advection", "--n", "2", "--for", "2s", "--out", "model"); !strings.Contains(out, "not finished") {
 		t.Errorf("got %q", out)
 	}
 	if _, err := openModel("model"); err == nil {

@@ -21,24 +21,27 @@ type reconstruction struct {
 	method   field.Reconstructor
 	readings field.Readings
 	truth    *field.Field // For scoring only; may be nil.
+	warnings []string     // Of the last run.
 }
 
-func (r reconstruction) estimate(ctx context.Context, method field.Reconstructor) (*field.Field, error) {
-	fit, err := method.Reconstruct(ctx, r.readings)
+func (r *reconstruction) run(ctx context.Context) (*field.Field, error) {
+	fit, err := r.method.Reconstruct(ctx, r.readings)
 	if err != nil {
 		return nil, err
 	}
+	r.warnings = fit.Warnings
 	return fit.On(r.readings.Grid)
 }
 
 // A report is what the main job prints.
 type report struct {
 	score
-	Readings int    `json:"readings"`
-	Points   int    `json:"points"`
-	Baseline *score `json:"baseline,omitempty"`
-	Out      string `json:"out,omitempty"`
-	Figure   string `json:"figure,omitempty"`
+	Readings int      `json:"readings"`
+	Points   int      `json:"points"`
+	Baseline *score   `json:"baseline,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Out      string   `json:"out,omitempty"`
+	Figure   string   `json:"figure,omitempty"`
 }
 
 // A score has no errors when there is nothing to compare with.
@@ -49,15 +52,15 @@ type score struct {
 }
 
 // report scores and draws an estimate, beside linear interpolation.
-func (r reconstruction) report(ctx context.Context, estimate *field.Field, figurePath string) (*report, error) {
+func (r *reconstruction) report(ctx context.Context, estimate *field.Field, figurePath string) (*report, error) {
 	own, err := r.score(r.name, estimate)
 	if err != nil {
 		return nil, err
 	}
-	rep := &report{score: own, Readings: len(r.readings.Points), Points: len(estimate.Values), Figure: figurePath}
+	rep := &report{score: own, Readings: len(r.readings.Points), Points: len(estimate.Values), Warnings: r.warnings, Figure: figurePath}
 	panels := []figure.Panel{{Title: methodTitles[r.name], Field: estimate}}
 	if r.name != "linear" && r.truth != nil {
-		linear, err := r.estimate(ctx, classical.Linear{})
+		linear, err := (&reconstruction{method: classical.Linear{}, readings: r.readings}).run(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +76,7 @@ func (r reconstruction) report(ctx context.Context, estimate *field.Field, figur
 	return rep, figure.Comparison(r.truth, r.readings, panels...).Save(figurePath)
 }
 
-func (r reconstruction) score(method string, estimate *field.Field) (score, error) {
+func (r *reconstruction) score(method string, estimate *field.Field) (score, error) {
 	s := score{Method: method}
 	if r.truth == nil {
 		return s, nil

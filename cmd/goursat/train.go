@@ -51,11 +51,13 @@ func (m shippedModel) train(ctx context.Context, w io.Writer, limit time.Duratio
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	var model *npde.Model
 	data, err := equations.Generate(ctx, m.equation, m.trajectories, trainingSeed)
-	if err == nil {
-		model, err = npde.Train(ctx, data, m.config)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%v is too short to generate the data, which cannot resume; raise --for", limit)
+	} else if err != nil {
+		return err
 	}
+	model, err := npde.Train(ctx, data, m.config)
 	if errors.Is(err, context.DeadlineExceeded) { // What --for asked for.
 		_, err = fmt.Fprintf(w, "not finished in %v: %v\n", limit, err)
 		return err

@@ -23,6 +23,9 @@ func thisMachine() machine {
 		gpu:        glob("/dev", "nvidia[0-9]*") != "" || glob("/dev", "dxg") != "", // WSL has dxg.
 		pythonDirs: pythonPath,
 	}
+	if devices, ok := os.LookupEnv("CUDA_VISIBLE_DEVICES"); ok && (devices == "" || devices == "-1") {
+		m.gpu = false
+	}
 	if dirs, ok := os.LookupEnv("PJRT_PLUGIN_LIBRARY_PATH"); ok {
 		m.pluginDirs = filepath.SplitList(dirs)
 		return m

@@ -2,6 +2,7 @@
 package nn
 
 import (
+	"fmt"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
@@ -54,6 +55,9 @@ type Scope struct {
 // In returns the scope one level down.
 func (s Scope) In(name string) Scope { return Scope{s.p, path.Join(s.path, name)} }
 
+// Name returns the last element of the scope's path.
+func (s Scope) Name() string { return path.Base(s.path) }
+
 // Variable returns the variable of this name, which the first call declares.
 func (s Scope) Variable(name string, role Role, mean, sd float64, dims ...int) *Node {
 	name = path.Join(s.path, name)
@@ -67,7 +71,8 @@ func (s Scope) Variable(name string, role Role, mean, sd float64, dims ...int) *
 	if slices.ContainsFunc(dims, func(n int) bool { return n < 1 }) {
 		exceptions.Panicf("the weight %q has shape %v, want sizes of 1 or more", name, dims)
 	}
-	node := Parameter(s.p.graph, "variable/"+name, shapes.Make(dtypes.Float32, dims...))
+	// XLA strips a parameter's name down to ASCII, so only a number keeps it unique.
+	node := Parameter(s.p.graph, fmt.Sprint("variable", len(s.p.variables)), shapes.Make(dtypes.Float32, dims...))
 	s.p.index[name] = len(s.p.variables)
 	s.p.variables = append(s.p.variables, Variable{name, node, mean, sd, role})
 	return node

@@ -31,12 +31,15 @@ type Problem struct {
 	// [rows, state] along a set of axes.
 	Derivative func(along Set, coords, h *Node) *Node
 	Method     Method
+
+	quadratures map[int]*Node // By axis, so that a solve builds each once.
 }
 
 // Solve integrates from corner [batch, state], the value at the first point of every axis, along the
 // axes in the given order. The result has those axes in that order: [points..., batch, state].
 func (p Problem) Solve(corner *Node, order ...int) *Node {
 	h := corner
+	p.quadratures = map[int]*Node{}
 	for k, axis := range order {
 		h = Stack(p.Method.March(p.Axes[axis], h, func(at Place, h *Node) *Node {
 			return p.slope(order[:k], axis, at, h)
@@ -48,6 +51,7 @@ func (p Problem) Solve(corner *Node, order ...int) *Node {
 // Slope returns the equation's derivative along the last axis of order, for h as Solve returned it.
 func (p Problem) Slope(h *Node, order ...int) *Node {
 	k := len(order) - 1
+	p.quadratures = map[int]*Node{}
 	slopes := make([]*Node, p.Axes[order[k]].Len())
 	for i := range slopes {
 		slopes[i] = p.slope(order[:k], order[k], Place{Index: i}, Squeeze(SliceAxis(h, k, AxisElem(i)), k))
@@ -72,7 +76,7 @@ func (p Problem) slope(solved []int, axis int, at Place, h *Node) *Node {
 		term := ReshapeWithShape(p.Derivative(along, p.coords(solved, axis, at, face), rows), face.Shape())
 		for k, other := range solved {
 			if subset.Has(k) {
-				term = p.integrate(term, k, p.Axes[other])
+				term = p.integrate(term, k, other)
 			}
 		}
 		if sum == nil {
@@ -110,19 +114,24 @@ func (p Problem) coords(solved []int, axis int, at Place, face *Node) *Node {
 
 // integrate returns the running integral of f [points..., batch, state] along its k-th axis. It is a
 // product with a constant matrix, which is hundreds of times faster here than CumSum.
-func (p Problem) integrate(f *Node, k int, axis Axis) *Node {
+func (p Problem) integrate(f *Node, k, along int) *Node {
+	axis := p.Axes[along]
 	n := axis.Len()
-	var weights []float64
-	for _, x := range axis {
-		weights = append(weights, p.Method.runningIntegral(x)...)
+	if p.quadratures[along] == nil {
+		var weights []float64
+		for _, x := range axis {
+			weights = append(weights, p.Method.runningIntegral(x)...)
+		}
+		p.quadratures[along] = constant(f, weights, len(axis)*n, n)
 	}
+	q := p.quadratures[along]
 	if k == 0 && len(axis) == 1 {
-		return ReshapeWithShape(nn.Product(constant(f, weights, n, n), Reshape(f, n, -1)), f.Shape())
+		return ReshapeWithShape(nn.Product(q, Reshape(f, n, -1)), f.Shape())
 	}
 	before := 1
 	for _, size := range f.Shape().Dimensions[:k] {
 		before *= size
 	}
 	split := Reshape(f, before, n, -1, len(axis), f.Shape().Dim(-1))
-	return ReshapeWithShape(Einsum("vij,ajbvs->aibvs", constant(f, weights, len(axis), n, n), split), f.Shape())
+	return ReshapeWithShape(Einsum("vij,ajbvs->aibvs", Reshape(q, len(axis), n, n), split), f.Shape())
 }

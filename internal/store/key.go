@@ -56,18 +56,6 @@ func HashValues(values ...[]float64) string {
 	return h.sum()
 }
 
-// HashReadings returns a key for the readings, in their order, with their grid and channels.
-func HashReadings(r field.Readings) string {
-	h := newHasher("readings")
-	h.layout(r.Grid, r.Channels)
-	for _, p := range r.Points {
-		h.floats(p.At)
-		h.int(p.Channel)
-		h.float(p.Value)
-	}
-	return h.sum()
-}
-
 // DatasetKey returns what d's method Key() string does, if it has one and that is not empty.
 // Otherwise it hashes the grid, channels and values of every field.
 func DatasetKey(d field.Dataset) (string, error) {

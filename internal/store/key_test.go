@@ -66,7 +66,7 @@ type keyed struct {
 func (k keyed) Key() string { return k.key }
 
 func TestKeysOfData(t *testing.T) {
-	var ofDatasets, ofReadings []string
+	var ofDatasets []string
 	for _, change := range []func(*field.Field){
 		func(*field.Field) {},
 		func(f *field.Field) { f.Values[1] = math.NaN() },
@@ -82,16 +82,9 @@ func TestKeysOfData(t *testing.T) {
 		if again, _ := DatasetKey(keyed{field.Fields{f}, ""}); again != key {
 			t.Errorf("an empty Key gave %q, want the hash %q", again, key)
 		}
-		readings, err := f.Readings()
-		check(t, err)
-		ofDatasets, ofReadings = append(ofDatasets, key), append(ofReadings, HashReadings(readings))
+		ofDatasets = append(ofDatasets, key)
 	}
 	wantDistinct(t, ofDatasets...)
-	wantDistinct(t, ofReadings...)
-	wantDistinct(t,
-		HashReadings(field.Readings{Points: []field.Reading{{At: []float64{0}}}}),
-		HashReadings(field.Readings{Points: []field.Reading{{At: []float64{1}}}}),
-		HashReadings(field.Readings{Points: []field.Reading{{At: []float64{0}, Channel: 1}}}))
 
 	if key, err := DatasetKey(keyed{field.Fields{nil}, "own"}); key != "own" || err != nil {
 		t.Errorf("got %q (error %v), want the data set's own key", key, err)

@@ -181,3 +181,6 @@ func lock(ctx context.Context, dir string) (unlock func(), err error) {
 	}
 	return func() { _ = file.Unlock() }, nil
 }
+
+// SetBackend records what computes the run, for a caller that opens its backend only when it has to.
+func (r *Run) SetBackend(name string) { r.manifest.Backend = name }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // ErrDiverged is the cause of an error when the loss blew up.
@@ -27,8 +25,8 @@ func (c Config) checkLoss(loss []float64) error {
 	case !finite(last) || last > 1e4*scale:
 		return c.diverged("the loss went from %.3g to %.3g at step %d", first, last, len(loss))
 	case len(loss) == c.Steps:
-		peak, end := slices.Max(loss), stat.Mean(loss[len(loss)*9/10:], nil)
-		if peak > 10*scale && end > 0.5*first {
+		tail := slices.Sorted(slices.Values(loss[len(loss)*9/10:])) // Its median, unlike its mean, ignores a rare outlier in the data.
+		if peak, end := slices.Max(loss), tail[(len(tail)-1)/2]; peak > 10*scale && end > 0.5*scale {
 			return c.diverged("the loss leapt from %.3g to %.3g and ended at %.3g", first, peak, end)
 		}
 	}

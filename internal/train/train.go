@@ -111,6 +111,7 @@ func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (map[string]sto
 	if err != nil {
 		return nil, err
 	}
+	run.SetBackend(backend.Name(b))
 	program, err := nn.Build(b, j.graph, j.inputs()...)
 	if err != nil {
 		return nil, err

@@ -124,12 +124,13 @@ func TestDivergenceIsJudged(t *testing.T) {
 		loss     []float64
 		diverged bool
 	}{
-		"falls":           {[]float64{1, 0.5, 0.1}, false},
-		"has none to get": {[]float64{1, 1.2, 1.1}, false},
-		"recovers":        {[]float64{1, 50, 0.1}, false},
-		"dies":            {[]float64{1, 50, 0.9}, true},
-		"explodes":        {[]float64{1, 1e6}, true},
-		"NaN":             {[]float64{1, math.NaN()}, true},
+		"falls":            {[]float64{1, 0.5, 0.1}, false},
+		"has none to get":  {[]float64{1, 1.2, 1.1}, false},
+		"recovers":         {[]float64{1, 50, 0.1}, false},
+		"meets an outlier": {[]float64{0.002, 50, 0.01}, false},
+		"dies":             {[]float64{1, 50, 0.9}, true},
+		"explodes":         {[]float64{1, 1e6}, true},
+		"NaN":              {[]float64{1, math.NaN()}, true},
 	} {
 		if err := (Config{Steps: 3}).checkLoss(tc.loss); errors.Is(err, ErrDiverged) != tc.diverged {
 			t.Errorf("%s: got %v", name, err)

@@ -1,0 +1,61 @@
+package npde
+
+import (
+	"math"
+	"slices"
+
+	"github.com/goursat-lab/goursat/field"
+)
+
+// recordGrid returns the lattice's grid for one record. The readings decide the frames, unless their
+// number is given; their own grid only widens the domain, so asking for a coarser output changes nothing.
+func recordGrid(r field.Readings, frames, window int) field.Grid {
+	grid := make(field.Grid, len(r.Points[0].At))
+	for k := range grid {
+		var coords []float64
+		for _, p := range r.Points {
+			coords = append(coords, p.At[k])
+		}
+		if r.Grid != nil {
+			first, last := r.Grid[k].Bounds()
+			grid[k], coords = r.Grid[k], append(coords, first, last)
+		}
+		slices.Sort(coords)
+		grid[k].Coords = slices.Compact(coords)
+	}
+	if len(grid) != 2 || len(grid[0].Coords) == 1 {
+		return grid
+	}
+	if frames > 0 {
+		first, last := grid[0].Bounds()
+		grid[0].Coords = slices.Compact(field.Span("", first, last, frames).Coords)
+		return grid
+	}
+	// A frame needs some readings to fix its part of a code: up to 8, but a few sensors cannot give that many.
+	perFrame := min(max(len(grid[1].Coords)/4, 1), 8)
+	grid[0].Coords = thin(fillOutages(grid[0].Coords, 2*window), max(window, len(r.Points)/perFrame))
+	return grid
+}
+
+// fillOutages splits each gap between times into typical steps, but into no more than most.
+func fillOutages(times []float64, most int) []float64 {
+	filled, typical := []float64{times[0]}, medianStep(times)
+	for i, t := range times[1:] {
+		steps := int(min(max(math.Round((t-times[i])/typical), 1), float64(most)))
+		filled = append(filled, field.Span("", times[i], t, steps+1).Coords[1:]...)
+	}
+	return slices.Compact(filled)
+}
+
+// thin keeps at most n of the times, n ≥ 2, evenly by rank and with both ends.
+func thin(times []float64, n int) []float64 {
+	if len(times) <= n {
+		return times
+	}
+	kept := make([]float64, n)
+	for i := range kept {
+		at := split(float64(i*(len(times)-1))/float64(n-1), len(times))
+		kept[i] = (1-at.weight)*times[at.index] + at.weight*times[at.index+1]
+	}
+	return slices.Compact(kept)
+}
