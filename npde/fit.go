@@ -17,7 +17,7 @@ import (
 )
 
 // Fit reconstructs from readings alone, when there is no training set: it learns the weights and the
-// codes together from the one record. That takes thousands of readings, and far longer than
+// codes together from the one record. That takes more readings, and far longer, than
 // [Model.Reconstruct]. Start from [DefaultFit].
 type Fit struct {
 	Config

@@ -51,7 +51,7 @@ func (s search) run(ctx context.Context) (found, error) {
 	if err != nil {
 		return f, err
 	}
-	meter := progress.Start(ctx, "reconstructing", 0, maxIterations)
+	meter := progress.Start(ctx, "reconstructing", 0, 1) // The number of iterations is not known beforehand.
 	defer meter.Finish()
 	precision, damping := s.prior.precision(), 0.0
 	f.misfit = append(f.misfit, s.mean(now.loss))
@@ -87,9 +87,8 @@ func (s search) run(ctx context.Context) (found, error) {
 			}
 		}
 		f.misfit = append(f.misfit, s.mean(now.loss))
-		meter.Step(iteration+1, nil)
 	}
-	meter.Step(maxIterations, nil)
+	meter.Step(1, nil)
 	f.residual = now.residual
 	return f, nil
 }
