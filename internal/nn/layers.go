@@ -9,7 +9,7 @@ import (
 // Product multiplies a [m, k] by b [k, n].
 func Product(a, b *Node) *Node { return DotGeneral(a, []int{1}, nil, b, []int{0}, nil) }
 
-// Relu is max(x, 0). Its gradient takes two passes over the data, where GoMLX's takes five.
+// Relu is max(x, 0). Written as a product with a mask, its gradient is one more product.
 func Relu(x *Node) *Node {
 	on := StopGradient(Sign(MaxScalar(x, 0)))
 	return Mul(x, on)
