@@ -19,6 +19,7 @@ type Field struct {
 	// Values has channel c of grid point i at i*NumChannels()+c. With one channel on a (t, x) grid,
 	// frame i at position j is Values[i*len(x)+j]. NaN means not observed.
 	Values []float64
+	Label  Label // May be empty.
 }
 
 // FromFunc returns the one-channel field that has f's value at every point of g.
