@@ -1,5 +1,3 @@
-// Package npy reads and writes NumPy's .npy format, versions 1 to 3, for arrays of real numbers.
-// The format is specified in the documentation of numpy.lib.format.
 package npy
 
 import (
@@ -7,35 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/goursat-lab/goursat/internal/rawarray"
 )
 
 // magic begins every .npy file.
 const magic = "\x93NUMPY"
 
-const (
-	maxHeader = 1 << 20 // Bytes. NumPy's own reader stops at 10,000.
-	maxRank   = 64      // NumPy's limit.
-)
-
-// A Header describes the array that follows it.
-type Header struct {
-	Shape   []int // Empty for a scalar.
-	Fortran bool  // The first axis is fastest in the file, rather than the last.
-	Type    Type
-}
-
-// Len returns the number of elements.
-func (h Header) Len() int {
-	n := 1
-	for _, size := range h.Shape {
-		n *= size
-	}
-	return n
-}
+// maxHeader is in bytes. NumPy's own reader stops at 10,000.
+const maxHeader = 1 << 16
 
 // The header is a Python dictionary. Writers differ in its order, quotes and spacing.
 var (
@@ -46,94 +27,77 @@ var (
 
 var errDamaged = errors.New("the .npy header is damaged; save the array again with numpy.save")
 
-// ReadHeader reads up to the first element of a file of size bytes, and checks that every element
-// is there.
-func ReadHeader(r io.Reader, size int64) (Header, error) {
-	rest := &io.LimitedReader{R: r, N: size}
-	text, err := readDictionary(rest)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return Header{}, errors.New("the file is truncated inside its header; copy or save it again")
-	} else if err != nil {
-		return Header{}, err
-	}
-	h, err := parseDictionary(text)
+// readHeader reads up to the first value. The offset is from the start of r.
+func readHeader(r io.Reader) (a rawarray.Array, err error) {
+	text, offset, err := readDictionary(r)
 	if err != nil {
-		return Header{}, err
+		return a, err
 	}
-	if want := int64(h.Len()) * int64(h.Type.size); want > rest.N {
-		return Header{}, fmt.Errorf("the file is truncated: a %s array of shape %v takes %d bytes, but there are %d; copy or save it again",
-			h.Type, h.Shape, want, rest.N)
+	descr, fortran, shape := descrEntry.FindStringSubmatch(text), fortranEntry.FindStringSubmatch(text), shapeEntry.FindStringSubmatch(text)
+	if descr == nil || fortran == nil || shape == nil {
+		return a, errDamaged
 	}
-	return h, nil
+	a.Offset, a.ColumnMajor, a.Shape = offset, fortran[1] == "True", []int{}
+	for word := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
+		n, err := strconv.Atoi(strings.TrimSuffix(word, "L")) // Python 2 wrote 3L.
+		if err != nil || len(a.Shape) == rawarray.MaxRank {
+			return a, errDamaged
+		}
+		a.Shape = append(a.Shape, n)
+	}
+	code := strings.TrimLeft(descr[1], "<>|=") + descr[2]
+	if stored, ok := rawarray.TypeOf(code, strings.HasPrefix(descr[1], ">")); ok {
+		a.Stored, a.Type = stored, stored.String()
+	} else {
+		a.Type, a.Refusal = refuse(code)
+	}
+	return a, nil
 }
 
-func readDictionary(r io.Reader) (string, error) {
+// readDictionary returns the header's text, and the offset of its end.
+func readDictionary(r io.Reader) (text string, end int64, err error) {
 	var start [len(magic) + 2]byte
 	n, err := io.ReadFull(r, start[:])
 	if !strings.HasPrefix(magic, string(start[:min(n, len(magic))])) {
-		return "", errors.New("it is not a .npy file; save the array with numpy.save")
+		return "", 0, errors.New("it is not a .npy file; save the array with numpy.save")
 	} else if err != nil {
-		return "", err
+		return "", 0, err
 	}
 	var length [4]byte
 	width := 4
 	switch major, minor := start[len(magic)], start[len(magic)+1]; {
 	case major < 1 || major > 3:
-		return "", fmt.Errorf("the .npy version is %d.%d, want 1.0 to 3.0; save the array again with numpy.save", major, minor)
+		return "", 0, fmt.Errorf("the .npy version is %d.%d, want 1.0 to 3.0; save the array again with numpy.save", major, minor)
 	case major == 1:
 		width = 2
 	}
 	if _, err := io.ReadFull(r, length[:width]); err != nil {
-		return "", err
+		return "", 0, err
 	}
 	size := binary.LittleEndian.Uint32(length[:])
 	if size > maxHeader {
-		return "", errDamaged
+		return "", 0, errDamaged
 	}
-	text := make([]byte, size)
-	_, err = io.ReadFull(r, text)
-	return string(text), err
+	raw := make([]byte, size)
+	_, err = io.ReadFull(r, raw)
+	return string(raw), int64(len(start) + width + len(raw)), err
 }
 
-func parseDictionary(text string) (Header, error) {
-	descr, fortran, shape := descrEntry.FindStringSubmatch(text), fortranEntry.FindStringSubmatch(text), shapeEntry.FindStringSubmatch(text)
-	if descr == nil || fortran == nil || shape == nil {
-		return Header{}, errDamaged
+// refuse names a type that is not one of real numbers, and says what to save instead.
+func refuse(code string) (name string, refusal error) {
+	switch kind := code[:min(len(code), 1)]; {
+	case kind == "[":
+		return "structured", errors.New("the array is structured; save one of its fields, as in numpy.save(path, a['name'])")
+	case kind == "c":
+		return "complex", errors.New("the array is complex; save a.real, a.imag or abs(a)")
+	case kind == "O":
+		return "object", errors.New("the array holds pickled Python objects; save numbers, as in numpy.save(path, numpy.asarray(a, dtype=float))")
+	case kind == "U" || kind == "S":
+		return "str", errors.New("the array holds text, want real numbers; save a.astype(float)")
+	case kind == "M" || kind == "m":
+		return "datetime64", errors.New("the array holds dates or durations; save seconds, as in (a - a[0]) / numpy.timedelta64(1, 's')")
+	case code == "f12" || code == "f16":
+		return "longdouble", errors.New("the array is longdouble, whose encoding depends on the machine that wrote it; save a.astype(float)")
 	}
-	if descr[2] != "" {
-		return Header{}, errors.New("the array is structured; save one of its fields, as in numpy.save(path, a['name'])")
-	}
-	typ, err := parseType(descr[1])
-	if err != nil {
-		return Header{}, err
-	}
-	h := Header{Shape: []int{}, Fortran: fortran[1] == "True", Type: typ}
-	bytes := float64(typ.size)
-	for word := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
-		n, err := strconv.Atoi(strings.TrimSuffix(word, "L")) // Python 2 wrote 3L.
-		bytes *= float64(max(n, 1))
-		if err != nil || n < 0 || len(h.Shape) == maxRank || bytes > math.MaxInt/2 {
-			return Header{}, errDamaged
-		}
-		h.Shape = append(h.Shape, n)
-	}
-	return h, nil
-}
-
-// WriteHeader begins a file of float64 values in C order, which [WriteValues] then fills.
-func WriteHeader(w io.Writer, shape []int) error {
-	sizes := make([]string, len(shape))
-	for i, n := range shape {
-		sizes[i] = strconv.Itoa(n)
-	}
-	tuple := strings.Join(sizes, ", ")
-	if len(shape) == 1 {
-		tuple += ","
-	}
-	text := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", tuple)
-	const before, align = len(magic) + 4, 64
-	text += strings.Repeat(" ", align-1-(before+len(text))%align) + "\n"
-	start := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text)))
-	_, err := w.Write(append(start, text...))
-	return err
+	return "unknown", fmt.Errorf("the array has type %.20q, want real numbers; save a.astype(float)", code)
 }

@@ -1,13 +1,15 @@
 package npy
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
-	"encoding/hex"
-	"math"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/goursat-lab/goursat/internal/rawarray/arraytest"
 )
 
 // file returns a .npy file with the given dictionary and data.
@@ -23,47 +25,57 @@ func dictionary(descr, shape string) string {
 	return "{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + ", }\n"
 }
 
-func read(b []byte) (Header, []float64, error) {
-	r := bytes.NewReader(b)
-	h, err := ReadHeader(r, r.Size())
+// archive returns a zip file of one deflated member.
+func archive(t testing.TB, name string, content []byte) []byte {
+	var b bytes.Buffer
+	z := zip.NewWriter(&b)
+	w, err := z.Create(name)
 	if err != nil {
-		return h, nil, err
+		t.Fatal(err)
 	}
-	values := make([]float64, h.Len())
-	return h, values, h.Type.Read(r, values)
+	_, err = w.Write(content)
+	if err := errors.Join(err, z.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return b.Bytes()
 }
 
-func TestTypes(t *testing.T) {
-	for _, tc := range []struct {
-		code, bigEndian string
-		want            float64
-	}{
-		{"b1", "01", 1},
-		{"u1", "fe", 254},
-		{"i1", "fe", -2},
-		{"u2", "fffe", 65534},
-		{"i2", "fffe", -2},
-		{"u4", "fffffffe", 1<<32 - 2},
-		{"i4", "fffffffe", -2},
-		{"u8", "8000000000000000", 1 << 63},
-		{"i8", "fffffffffffffffe", -2},
-		{"f2", "c100", -2.5},
-		{"f2", "0001", 0x1p-24},
-		{"f2", "7c00", math.Inf(1)},
-		{"f4", "c0200000", -2.5},
-		{"f8", "c004000000000000", -2.5},
+// edited overwrites 4 bytes of the first entry in a zip file's index.
+func edited(zipped []byte, offset int, value uint32) []byte {
+	b := slices.Clone(zipped)
+	binary.LittleEndian.PutUint32(b[bytes.Index(b, []byte("PK\x01\x02"))+offset:], value)
+	return b
+}
+
+func TestFilesFromNumPy(t *testing.T) {
+	arraytest.Counts(t, arraytest.Open(t, Open, "testdata/fortran.npy"), "", "int16", -5, 2, 3, 4)
+	for _, name := range []string{"stored.npz", "deflated.npz"} {
+		f := arraytest.Open(t, Open, "testdata/"+name)
+		arraytest.Counts(t, f, "fortran", "int16", -5, 2, 3, 4)
+		arraytest.Counts(t, f, "u", "float32", 0, 2, 3, 4)
+		arraytest.Counts(t, f, "scalar", "float64", 7)
+		arraytest.Counts(t, f, "mask", "bool", 0, 2)
+		arraytest.Counts(t, f, "empty", "float64", 0, 0, 3)
+		for name, word := range map[string]string{"wave": "complex", "names": "text", "days": "dates", "config": "Python objects"} {
+			arraytest.Refused(t, f, name, word)
+		}
+	}
+}
+
+func TestSampleData(t *testing.T) {
+	for _, s := range []arraytest.Sample{
+		{File: "NGSIM_full.npy", Shape: []int{200, 500}, Index: []int{125, 64}, Element: 13.094716, Mean: 10.4913933},
+		{File: "NGSIM_80missing.npy", Shape: []int{200, 500}, Index: []int{125, 275}, Element: 13.62456, Mean: 10.9171698},
+		{File: "formats/example_f64_big_endian_standard.npy", Shape: []int{2, 3, 4}, Index: []int{1, 0, 3}, Element: 15, Mean: 11.5},
+		{File: "formats/65x65-float16.npy", Shape: []int{65, 65}, Index: []int{40, 39}, Element: 252, Mean: 126.437396},
+		{File: "formats/data_int16_2x3_forder.npy", Shape: []int{2, 3}, Index: []int{1, 1}, Element: 3, Mean: 2.5},
+		{File: "formats/nans_inf.npy", Shape: []int{4}, Index: []int{2}},
+		{File: "formats/data_float64_forder.npz", Name: "arr1", Shape: []int{6, 1}, Index: []int{4, 0}, Element: 4, Mean: 2.5},
+		{File: "formats/data_float64_forder.npz", Name: "arr0", Shape: []int{2, 3}, Index: []int{1, 1}, Element: 3, Mean: 2.5},
+		{File: "formats/compressed.npz", Name: "ints", Shape: []int{4}, Index: []int{2}, Element: 3, Mean: 2.5},
+		{File: "formats/compressed.npz", Name: "floats", Shape: []int{2, 1}, Index: []int{1, 0}, Element: 2, Mean: 1.5},
 	} {
-		element, err := hex.DecodeString(tc.bigEndian)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, order := range []string{">", "<"} {
-			_, got, err := read(file(1, dictionary("'"+order+tc.code+"'", "(3,)"), bytes.Repeat(element, 3)))
-			if err != nil || !slices.Equal(got, []float64{tc.want, tc.want, tc.want}) {
-				t.Errorf("%s%s: got %v, %v; want three of %g", order, tc.code, got, err, tc.want)
-			}
-			slices.Reverse(element)
-		}
+		s.Check(t, Open)
 	}
 }
 
@@ -74,25 +86,27 @@ func TestHeaderSpellings(t *testing.T) {
 		"{'descr' : '<u1', 'fortran_order' : True, 'shape' : (2L, 3L,)}\n",
 	} {
 		for major := byte(1); major <= 3; major++ {
-			h, values, err := read(file(major, text, []byte{1, 2, 3, 4, 5, 6}))
-			if err != nil || !h.Fortran || !slices.Equal(h.Shape, []int{2, 3}) || values[5] != 6 {
-				t.Errorf("version %d, %q: got %+v, %v, %v", major, text, h, values, err)
+			f, err := arraytest.Parse(file(major, text, []byte{1, 4, 2, 5, 3, 6}), parse)
+			if err != nil {
+				t.Fatalf("version %d, %q: %v", major, text, err)
 			}
+			arraytest.Counts(t, f, "", "uint8", 1, 2, 3)
 		}
 	}
 }
 
 func TestRefusals(t *testing.T) {
+	const checksum, compressedSize, size = 16, 20, 24 // Offsets in a zip file's index.
+	small := file(1, dictionary("'<f4'", "(2,)"), make([]byte, 8))
+	huge := archive(t, "u.npy", file(1, dictionary("'<f8'", "(100000000,)"), make([]byte, 8)))
 	for _, tc := range []struct {
 		file []byte
 		want string
 	}{
+		{nil, "empty"},
 		{[]byte("t,x,u\n0,0,1\n"), "not a .npy"},
 		{[]byte("1"), "not a .npy"},
 		{file(4, dictionary("'<f8'", "()"), nil), "version is 4.0"},
-		{file(1, dictionary("'<c16'", "(1,)"), nil), "complex"},
-		{file(1, dictionary("'|O'", "(1,)"), nil), "Python objects"},
-		{file(1, dictionary("'<U3'", "(1,)"), nil), "real numbers"},
 		{file(1, dictionary("''", "(1,)"), nil), "real numbers"},
 		{file(1, dictionary("'<f16'", "(1,)"), nil), "longdouble"},
 		{file(1, dictionary("[('a', '<f8', (2,))]", "(1,)"), nil), "structured"},
@@ -101,15 +115,19 @@ func TestRefusals(t *testing.T) {
 		{file(1, dictionary("'<f8'", "(1000000, 1000000)"), nil), "truncated"},
 		{file(1, "{}", nil), "damaged"},
 		{[]byte(magic + "\x02\x00\xff\xff\xff\xff"), "damaged"},
+		{archive(t, "u.csv", small), "no .npy file"},
+		{archive(t, "u.npy", []byte("text")), `"u.npy": it is not a .npy`},
+		{huge, "does not match"},
+		{edited(huge, size, 1<<30), "cannot come from"},
+		{edited(huge, compressedSize, 1<<30), "claim more"},
+		{edited(archive(t, "u.npy", small), checksum, 1), "checksum"},
+		{archive(t, "u.npy", slices.Concat(small, make([]byte, 1<<20))), "expands to more"},
 	} {
-		if _, _, err := read(tc.file); err == nil || !strings.Contains(err.Error(), tc.want) {
-			t.Errorf("%q: got %v, want an error with %q", tc.file, err, tc.want)
-		}
+		arraytest.Fails(t, parse, tc.file, tc.want)
 	}
-	whole := file(1, dictionary("'<f4'", "(2,)"), make([]byte, 8))
-	for n := range whole {
-		if _, _, err := read(whole[:n]); err == nil || !strings.Contains(err.Error(), "truncated") {
-			t.Errorf("first %d of %d bytes: got %v, want it called truncated", n, len(whole), err)
+	for _, whole := range [][]byte{small, archive(t, "u.npy", small)} {
+		for n := 2; n < len(whole); n++ {
+			arraytest.Fails(t, parse, whole[:n], "truncated")
 		}
 	}
 }
@@ -130,16 +148,9 @@ func TestWriteMatchesNumPy(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that a header is accepted only if all of its values can be read.
-func FuzzRead(f *testing.F) {
-	f.Add(file(1, dictionary("'<f2'", "(2, 3)"), make([]byte, 12)))
-	f.Add(file(2, dictionary("'>i8'", "()"), make([]byte, 8)))
-	f.Fuzz(func(t *testing.T, b []byte) {
-		r := bytes.NewReader(b)
-		if h, err := ReadHeader(r, r.Size()); err == nil {
-			if err := h.Type.Read(r, make([]float64, h.Len())); err != nil {
-				t.Errorf("accepted %+v, but: %v", h, err)
-			}
-		}
-	})
+func FuzzOpen(f *testing.F) {
+	small := file(2, dictionary("'<f2'", "(2, 3)"), make([]byte, 12))
+	f.Add(small)
+	f.Add(archive(f, "u.npy", small))
+	arraytest.Fuzz(f, parse, "*.np[yz]")
 }
