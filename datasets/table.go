@@ -1,0 +1,233 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/table"
+)
+
+// A Table is a file of sensor readings: long, with a row for each time and place, or wide, with a
+// column for each sensor.
+type Table struct {
+	// Sensors are the columns of a wide table, or the names in a long one's sensor column. Unless
+	// each row gives its own position, readings are placed by these, so a Position may be set here.
+	Sensors []Sensor
+	// Origin is the instant at which t is 0, or the zero Time if the table's times are plain numbers.
+	// Timestamps without a zone count as UTC. The unit of the time axis names the origin too.
+	Origin time.Time
+	// Warnings tell what was left out or assumed.
+	Warnings []string
+
+	path string
+	data *table.Table
+}
+
+// A Sensor is a named source of readings.
+type Sensor struct {
+	Name     string
+	Position []float64 // A coordinate for each space axis; nil if it is not known.
+}
+
+// ReadTable reads a table of sensor readings from a text file such as a CSV. It finds the separator,
+// the header, the columns' roles and the spelling of numbers and dates by itself, and refuses by name
+// what the file leaves ambiguous. docs/sensor-tables.md has the rules and the limits.
+func ReadTable(path string, opts TableOptions) (*Table, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	options := opts.internal()
+	var err error
+	if opts.PositionsFile != "" {
+		if options.Positions, err = parseFile(opts.PositionsFile, options, table.ReadPositions); err != nil {
+			return nil, fileError("reading the positions in", opts.PositionsFile, err)
+		}
+	}
+	data, err := parseFile(path, options, table.Read)
+	if err != nil {
+		return nil, fileError("reading", path, err)
+	}
+	t := newTable(path, data)
+	if options.Positions != nil {
+		for _, warning := range options.Positions.Warnings {
+			t.Warnings = append(t.Warnings, opts.PositionsFile+": "+warning)
+		}
+	}
+	return t, nil
+}
+
+func newTable(path string, data *table.Table) *Table {
+	t := &Table{Origin: data.Epoch.Origin, Warnings: data.Warnings, path: path, data: data}
+	for _, s := range data.Sensors {
+		t.Sensors = append(t.Sensors, Sensor{s.Name, s.Position})
+	}
+	return t
+}
+
+func parseFile[T any](path string, o table.Options, parse func(io.Reader, table.Options) (*T, error)) (*T, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is a folder, a pipe or a device; name a file")
+	case info.Size() == 0:
+		return nil, errors.New("the file is empty; copy or save it again")
+	case info.Size() > table.MaxBytes:
+		return nil, table.TooLarge(table.MaxBytes, "bytes")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return parse(file, o)
+}
+
+// Readings returns every value that is not missing, repeats included, ordered by time and place.
+// Their Grid is an even one over the readings' extent, about as fine in time as the sensors' clocks;
+// the result of a reconstruction can be evaluated on any other.
+func (t *Table) Readings() (field.Readings, error) {
+	r, err := t.single()
+	if err != nil {
+		return field.Readings{}, err
+	}
+	slices.SortFunc(r.Points, compareReadings)
+	r.Grid = evenGrid(r.Grid, r.Points)
+	return r.Clean()
+}
+
+// Field returns the values on the grid of all the times and positions that occur, with NaN where
+// there is no reading and the mean where there are several. It suits sensors that share a clock.
+func (t *Table) Field() (*field.Field, error) {
+	r, err := t.single()
+	if err != nil {
+		return nil, err
+	}
+	f, err := onOwnGrid(r)
+	if err != nil {
+		return nil, fileError("reading", t.path, err)
+	}
+	return f, nil
+}
+
+// single is like samples for a table that holds one field.
+func (t *Table) single() (field.Readings, error) {
+	if t == nil || t.data == nil {
+		return field.Readings{}, errors.New("datasets: the table is empty; check the error of ReadTable")
+	}
+	all, err := t.samples()
+	switch {
+	case err != nil:
+	case len(all) > 1:
+		err = fmt.Errorf("its sample column numbers %d fields, want one; use LoadAll, or keep the rows of one sample", len(all))
+	case !slices.ContainsFunc(all[0].Points, func(p field.Reading) bool { return !math.IsNaN(p.Value) }):
+		err = fmt.Errorf("%w: every value is missing; check the columns and the missing markers", field.ErrNoReadings)
+	default:
+		return all[0], nil
+	}
+	return field.Readings{}, fileError("reading", t.path, err)
+}
+
+// samples returns the readings of each field, the missing ones too. Their axes have no coordinates yet.
+func (t *Table) samples() ([]field.Readings, error) {
+	d := t.data
+	axes, err := t.axes()
+	if err = errors.Join(err, d.Mismatch); err != nil {
+		return nil, err
+	}
+	var channels []field.Channel
+	if len(d.Channels) > 1 || d.Channels[0] != (table.Heading{}) {
+		for _, c := range d.Channels {
+			channels = append(channels, field.Channel{Name: c.Name, Unit: c.Unit})
+		}
+	}
+	all := make([]field.Readings, 1)
+	if d.RowSample != nil {
+		all = make([]field.Readings, slices.Max(d.RowSample)+1)
+	}
+	for i := range all {
+		all[i] = field.Readings{Grid: axes, Channels: channels}
+	}
+	for row := range d.Times {
+		if !d.Complete(row) {
+			continue
+		}
+		r := &all[0]
+		if d.RowSample != nil {
+			r = &all[d.RowSample[row]]
+		}
+		for _, column := range d.Columns {
+			p := field.Reading{At: t.point(row, column, len(axes)), Channel: column.Channel, Value: column.Values[row]}
+			if p.At == nil {
+				continue
+			}
+			if math.IsInf(p.Value, 0) {
+				return nil, fmt.Errorf("line %d has an infinite value; if it marks a gap, list it in Missing (--missing)", d.Lines[row])
+			}
+			if d.RowChannel != nil {
+				p.Channel = d.RowChannel[row]
+			}
+			r.Points = append(r.Points, p)
+		}
+	}
+	return all, nil
+}
+
+// point returns the time and place of a value, or nil if its sensor has no position.
+func (t *Table) point(row int, column table.Column, axes int) []float64 {
+	at := append(make([]float64, 0, axes), t.data.Times[row])
+	if t.data.Places != nil {
+		for _, coords := range t.data.Places {
+			at = append(at, coords[row])
+		}
+		return at
+	}
+	sensor := column.Sensor
+	if t.data.RowSensor != nil {
+		sensor = t.data.RowSensor[row]
+	}
+	if len(t.Sensors[sensor].Position) == 0 {
+		return nil
+	}
+	return append(at, t.Sensors[sensor].Position...)
+}
+
+// axes names time and space, once it is known where every sensor is.
+func (t *Table) axes() (field.Grid, error) {
+	var axes field.Grid
+	for _, a := range t.data.Axes {
+		axes = append(axes, field.Axis{Name: a.Name, Unit: a.Unit})
+	}
+	if t.data.Places != nil {
+		return axes, nil
+	}
+	if len(t.Sensors) != len(t.data.Sensors) {
+		return nil, fmt.Errorf("it has %d sensors, but Sensors now lists %d; change only their positions", len(t.data.Sensors), len(t.Sensors))
+	}
+	var unplaced []string
+	for i, s := range t.Sensors {
+		if len(axes) == 1 {
+			for _, name := range []string{"x", "y", "z"}[:min(len(s.Position), 3)] {
+				axes = append(axes, field.Axis{Name: name})
+			}
+		}
+		switch {
+		case len(s.Position) == 0 && !t.data.Sensors[i].Unused:
+			unplaced = append(unplaced, s.Name)
+		case len(s.Position) > 0 && len(s.Position) != len(axes)-1 || slices.ContainsFunc(s.Position, func(x float64) bool { return !(math.Abs(x) <= 1e150) }):
+			return nil, fmt.Errorf("the sensor %q is at %v, want %d finite coordinate(s)", s.Name, s.Position, len(axes)-1)
+		}
+	}
+	if unplaced != nil {
+		return nil, fmt.Errorf("there are no positions for the sensors %s; list them under the header \"sensor,x\" in a PositionsFile (--positions), "+
+			"head their columns as in \"x=0.5\", or name a column of positions with Position (--position)", table.List(unplaced))
+	}
+	return axes, nil
+}

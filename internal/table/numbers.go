@@ -1,0 +1,203 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+const decimalOption = `set Decimal (--decimal) to "point" or "comma"`
+
+// findMarks notes which decimal marks the numbers of the columns, and the positions above them, show.
+func (s *sheet) findMarks(columns []int) {
+	s.marks = map[rune]bool{}
+	note := func(cell string) {
+		if strings.Contains(cell, ".") && !s.marks['.'] || strings.Contains(cell, ",") && !s.marks[','] {
+			if n, ok := parseNumber(cell); ok && n.mark() != 0 {
+				s.marks[n.mark()] = true
+			}
+		}
+	}
+	for _, column := range columns {
+		for _, cell := range s.headings[column].place().coords {
+			note(cell)
+		}
+	}
+	for _, r := range s.rows {
+		for _, column := range columns {
+			note(r.cell(column))
+		}
+	}
+}
+
+// soleMark returns the decimal mark if just one was seen, or else 0.
+func soleMark(seen map[rune]bool) rune {
+	switch {
+	case seen['.'] == seen[',']:
+		return 0
+	case seen['.']:
+		return '.'
+	}
+	return ','
+}
+
+func (s *sheet) isMissing(cell string) bool {
+	return isMissing(cell) || slices.ContainsFunc(s.Missing, func(marker string) bool {
+		return strings.EqualFold(cell, trim(marker)) && !isNumber(cell)
+	})
+}
+
+// A list is cells that are read together, such as a column.
+type list struct {
+	len     int
+	cell    func(i int) string
+	errorAt func(i int, format string, args ...any) error
+}
+
+func (s *sheet) column(column int) list {
+	return list{
+		len:     len(s.rows),
+		cell:    func(i int) string { return s.rows[i].cell(column) },
+		errorAt: func(i int, format string, args ...any) error { return s.errorAt(s.rows[i], column, format, args...) },
+	}
+}
+
+// numbers converts cells, with NaN for the missing ones, and returns the unit that they all carry, if any.
+func (s *sheet) numbers(l list) (values []float64, unit string, err error) {
+	values = make([]float64, l.len)
+	own, first := map[rune]bool{}, none
+	var doubtful []int
+	for i := range values {
+		if s.isMissing(l.cell(i)) {
+			values[i] = math.NaN()
+			continue
+		}
+		n, ok := parseNumber(l.cell(i))
+		if ok && first == none {
+			first, unit = i, n.unit
+		}
+		switch mark := n.mark(); {
+		case !ok:
+			return nil, "", l.errorAt(i, "is not a number; correct it, or list it in Missing (--missing) if it marks a gap")
+		case n.unit != unit:
+			return nil, "", l.errorAt(i, "does not have the unit of %.40q; use one unit, and give it in the header", l.cell(first))
+		case mark != 0 && s.Decimal != 0 && mark != s.Decimal:
+			return nil, "", l.errorAt(i, "does not have the decimal mark %q that Decimal (--decimal) gives; correct one of them", s.Decimal)
+		case n.ambiguous():
+			doubtful = append(doubtful, i)
+		case mark == ',':
+			values[i], own[mark] = n.comma, true
+		default:
+			values[i], own[mark] = n.point, true
+		}
+	}
+	return values, unit, s.settle(l, doubtful, own, values)
+}
+
+// settle reads cells such as 1,234 with the decimal mark of their own list, or else of the file.
+func (s *sheet) settle(l list, doubtful []int, own map[rune]bool, values []float64) error {
+	warned := false
+	for _, i := range doubtful {
+		n, _ := parseNumber(l.cell(i))
+		point, mark, sure := strings.Contains(l.cell(i), "."), cmp.Or(s.Decimal, soleMark(own)), true
+		switch {
+		case mark != 0 || own[',']:
+		case point && soleMark(s.marks) == ',':
+			mark, sure = ',', false
+		case point: // Semicolons go with decimal commas, and then a point would separate thousands.
+			mark, sure = '.', s.marks['.'] || s.separator != ';'
+		case s.marks[',']:
+			mark = ','
+		case s.marks['.'] && s.separator == ',':
+			mark, sure = '.', false
+		}
+		if mark == 0 {
+			return l.errorAt(i, "is ambiguous: it is %g with a decimal point and %g with a decimal comma; %s", n.point, n.comma, decimalOption)
+		}
+		if values[i] = n.point; mark == ',' {
+			values[i] = n.comma
+		}
+		if !sure && !warned {
+			s.warn("%v", l.errorAt(i, "is read as %g; if that is wrong, %s", values[i], decimalOption))
+			warned = true
+		}
+	}
+	return nil
+}
+
+// markers returns the numbers that the options list as missing.
+func (s *sheet) markers() (markers []float64) {
+	for _, marker := range s.Missing {
+		if n, ok := parseNumber(trim(marker)); ok {
+			if math.IsNaN(n.point) || n.ambiguous() && strings.Contains(marker, ",") {
+				n.point = n.comma
+			}
+			markers = append(markers, n.point)
+		}
+	}
+	return markers
+}
+
+// sentinels are numbers that loggers and archives commonly write for a gap.
+var sentinels = []float64{
+	-999, -9999, -99999, -999999, -999.9, -999.99, -9999.9, -9999.99, -999.25, -32768,
+	9999, 99999, 999999, 999.9, 9999.9, 1e20, -1e20, 1e30, -1e30, 9.9e37, 9.96921e36,
+}
+
+// readings converts a column of values. A sentinel is a gap if it is more than twice as far out as
+// any other value on its side of zero, unless the options list the markers.
+func (s *sheet) readings(column int) (values []float64, unit string, err error) {
+	if values, unit, err = s.numbers(s.column(column)); err != nil {
+		return nil, "", err
+	}
+	var low, high float64
+	markers := s.markers()
+	for i, v := range values {
+		if slices.Contains(markers, v) {
+			values[i] = math.NaN()
+		} else if !math.IsNaN(v) && !isSentinel(v) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	for i, v := range values {
+		if !isSentinel(v) || 2*low <= v && v <= 2*high {
+			continue
+		}
+		if s.Missing == nil {
+			values[i] = math.NaN()
+		}
+		switch {
+		case slices.Contains(s.suspects, v):
+			continue
+		case s.Missing == nil:
+			s.warn("%v", s.errorAt(s.rows[i], column, "is taken for a gap, wherever it is far from the other values; to keep it, set Missing (--missing) to NaN"))
+		default:
+			s.warn("%v", s.errorAt(s.rows[i], column, "is kept as a reading; if it marks a gap, add it to Missing (--missing)"))
+		}
+		s.suspects = append(s.suspects, v)
+	}
+	return values, unit, nil
+}
+
+func isSentinel(v float64) bool { return math.Abs(v) >= 999 && slices.Contains(sentinels, v) }
+
+// coordinates converts a column of times or positions. Of the numbers that mark a gap only those of
+// -999 and below count here, since 0 or 9999 may well be a time.
+func (s *sheet) coordinates(column int) (axis Heading, coords []float64, err error) {
+	coords, unit, err := s.numbers(s.column(column))
+	if err != nil {
+		return axis, nil, err
+	}
+	markers := s.markers()
+	for i, v := range coords {
+		if math.Abs(v) > 1e150 {
+			return axis, nil, s.errorAt(s.rows[i], column, "is too large for a coordinate; correct it, or delete the line")
+		}
+		if v <= -999 && slices.Contains(markers, v) {
+			coords[i] = math.NaN()
+		}
+	}
+	h := s.headings[column]
+	return Heading{Name: h.Name, Unit: cmp.Or(unit, h.Unit)}, coords, nil
+}

@@ -1,0 +1,219 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The names by which columns are known, folded, and the likeliest first.
+var (
+	timeNames     = strings.Fields("timestamp datetime time times zeit zeitstempel temps tiempo uhrzeit timeofday ts epoch unixtime elapsed elapsedtime t")
+	dateNames     = strings.Fields("date datum fecha")
+	axisNames     = strings.Fields("x y z")
+	globeNames    = strings.Fields("longitude lon lng latitude lat")
+	positionNames = strings.Fields("position pos xposition positionx xpos xcoordinate distance dist chainage milepost location depth height altitude elevation")
+	sensorNames   = strings.Fields("sensor sensorid sensorname station stationid stationname probe gauge detector site siteid device deviceid logger node name location id")
+	quantityNames = strings.Fields("variable quantity parameter channel")
+	valueNames    = strings.Fields("value values reading")
+	counterNames  = strings.Fields("index row record no unnamed0 sample")
+	// partNames has those of the year, month, day, hour, minute, second and day of the year.
+	partNames = [numParts][]string{
+		{"year", "yr", "yyyy", "yy", "years"}, {"month", "mo", "mon", "mm", "months"}, {"day", "dy", "dd", "days"},
+		{"hour", "hr", "hh", "hours"}, {"minute", "min", "mn", "mm", "minutes"}, {"second", "sec", "ss", "seconds"},
+		{"doy", "dayofyear", "yday"},
+	}
+)
+
+func isPositionName(key string) bool {
+	return slices.Contains(axisNames, key) || slices.Contains(positionNames, key) || slices.Contains(globeNames, key)
+}
+
+// knows reports whether a cell names a column that has a role, which marks its row as the header.
+func (o Options) knows(cell string) bool {
+	if len(cell) > maxCell || isData(cell) {
+		return false
+	}
+	h := parseHeading(cell)
+	return isPositionName(h.key) || slices.ContainsFunc(slices.Concat(o.Time, o.Position), h.answersTo) ||
+		slices.Contains(timeNames, h.key) || slices.Contains(dateNames, h.key) || slices.Contains(partNames[year][:4], h.key)
+}
+
+// none stands for a column that a table does not have.
+const none = -1
+
+// roles says which column holds what.
+type roles struct {
+	time                     timeColumns
+	position, values         []int
+	sensor, quantity, sample int
+}
+
+func (r roles) wide() bool { return r.position == nil && r.sensor == none }
+
+// A chooser hands out each column of a sheet once.
+type chooser struct {
+	*sheet
+	taken []bool
+}
+
+func (s *sheet) chooser() chooser { return chooser{s, make([]bool, len(s.headings))} }
+
+// first takes the first free column that passes the test, or returns none.
+func (c chooser) first(test func(column int) bool) int {
+	for i := range c.headings {
+		if !c.taken[i] && test(i) {
+			c.taken[i] = true
+			return i
+		}
+	}
+	return none
+}
+
+// named takes the free column with the earliest of the names that passes the test, which may be nil.
+func (c chooser) named(names []string, test func(column int) bool) int {
+	for _, name := range names {
+		if i := c.first(func(i int) bool { return c.headings[i].key == name && (test == nil || test(i)) }); i != none {
+			return i
+		}
+	}
+	return none
+}
+
+// asked takes the columns that an option names.
+func (c chooser) asked(option string, names ...string) ([]int, error) {
+	columns, err := c.findAll(option, names)
+	for _, i := range columns {
+		if c.taken[i] {
+			return nil, fmt.Errorf("%s names the column %q, which is named already; give each column one role", option, c.headings[i].text)
+		}
+		c.taken[i] = true
+	}
+	return columns, err
+}
+
+func (c chooser) numeric(column int) bool { return c.mostly(column, isNumber) }
+
+func (c chooser) textual(column int) bool {
+	return c.mostly(column, func(cell string) bool { return !isNumber(cell) })
+}
+
+func (s *sheet) findRoles() (roles, error) {
+	c, r := s.chooser(), roles{sensor: none, quantity: none, sample: none}
+	time, timeErr := c.asked("Time (--time)", s.Time...)
+	var positionErr, sensorErr, valuesErr error
+	if s.Positions == nil {
+		r.position, positionErr = c.asked("Position (--position)", s.Position...)
+	}
+	if s.Sensor != "" {
+		var columns []int
+		if columns, sensorErr = c.asked("Sensor (--sensor)", s.Sensor); sensorErr == nil {
+			r.sensor = columns[0]
+		}
+	}
+	r.values, valuesErr = c.asked("Values (--values)", s.Values...)
+	for _, err := range []error{timeErr, positionErr, sensorErr, valuesErr} {
+		if err != nil {
+			return r, err
+		}
+	}
+	var err error
+	if r.time, err = c.findTime(time); err != nil {
+		return r, err
+	}
+	r.sample = c.named([]string{"sample"}, c.numeric)
+	for c.named(counterNames, nil) != none {
+	}
+	if r.position == nil && s.Positions == nil {
+		r.position = c.findPosition(r.values == nil)
+	}
+	if r.sensor == none {
+		r.sensor = c.named(sensorNames, func(i int) bool { return c.headings[i].key != "id" || c.repeats(i) })
+	}
+	if r.quantity = c.named(quantityNames, nil); r.wide() {
+		r.sensor, r.quantity = r.quantity, none // A logger's channel is a sensor.
+	}
+	for c.named(sensorNames, nil) != none {
+	}
+	if r.values == nil {
+		r.values = c.findValues(r.wide())
+	}
+	if r.values == nil {
+		return r, errors.New("no column of numbers is left to hold the readings; name it with Values (--values), from " + s.columnNames())
+	}
+	return r, nil
+}
+
+// repeats reports whether a column has a cell twice, as one of names does and one that counts rows does not.
+func (c chooser) repeats(column int) bool {
+	seen := map[string]bool{}
+	for _, r := range c.rows {
+		if seen[r.cell(column)] {
+			return true
+		}
+		seen[r.cell(column)] = true
+	}
+	return false
+}
+
+// findPosition takes x, y and z; or else a longitude and a latitude; or else one column such as depth.
+func (c chooser) findPosition(leaveValue bool) (columns []int) {
+	for _, names := range [][]string{axisNames, globeNames} {
+		for i := c.named(names, c.notText); i != none && len(columns) < 3; i = c.named(names, c.notText) {
+			columns = append(columns, i)
+		}
+		if columns != nil {
+			break
+		}
+	}
+	if columns == nil {
+		i := c.named(positionNames, c.numeric)
+		if i == none {
+			return nil
+		}
+		columns = []int{i}
+	}
+	if leaveValue { // In t, x, y the last is the reading.
+		i := c.first(func(i int) bool { return c.notText(i) && !slices.Contains(sensorNames, c.headings[i].key) })
+		if i == none {
+			i, columns = columns[len(columns)-1], columns[:len(columns)-1]
+		}
+		c.taken[i] = false
+	}
+	if len(columns) == 0 {
+		return nil
+	}
+	return columns
+}
+
+func (c chooser) notText(column int) bool { return !c.textual(column) }
+
+// findValues takes the columns of numbers that are left, and warns of the others.
+func (c chooser) findValues(wide bool) (columns []int) {
+	value, placed := none, false
+	if wide {
+		for i, h := range c.headings {
+			placed = placed || c.Positions == nil && !c.taken[i] && h.place().axes != nil
+		}
+	} else {
+		value = c.named(valueNames, c.notText)
+	}
+	var leftOut []string
+	for i, h := range c.headings {
+		blank := !slices.ContainsFunc(c.rows, func(r row) bool { return r.cell(i) != "" })
+		switch {
+		case i == value:
+			columns = append(columns, i)
+		case c.taken[i], blank && (h.text == "" || !wide), i == 0 && h.text == "": // pandas and R number the rows so.
+		case value != none, h.text == "", c.textual(i), placed && h.place().axes == nil:
+			leftOut = append(leftOut, h.text)
+		default:
+			columns = append(columns, i)
+		}
+	}
+	if leftOut != nil {
+		c.warn("these columns do not look like readings, and are left out: %s; choose the readings with Values (--values)", List(leftOut))
+	}
+	return columns
+}

@@ -1,0 +1,201 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+)
+
+// Options are those of datasets.TableOptions, which describes and checks them.
+type Options struct {
+	Time, Position, Values []string
+	Sensor                 string
+	Positions              *Positions
+	Missing                []string
+	DateOrder              Order
+	Decimal                rune // '.', ',' or 0.
+	Origin                 time.Time
+	TimeUnit               time.Duration
+}
+
+// A Table holds a value for each of its rows in each of its columns. In a wide table a column is a
+// sensor's; in a long one each row says where it was measured.
+type Table struct {
+	Axes     []Heading // Time, and then space if positions are known.
+	Channels []Heading
+	Sensors  []Sensor
+	Epoch    Epoch // Zero unless the times are instants.
+	Columns  []Column
+
+	// These have an entry for each row, or are nil.
+	Lines      []int
+	Times      []float64   // NaN where a row has none.
+	Places     [][]float64 // [space axis][row], likewise.
+	RowSensor  []int       // -1 where a row has none.
+	RowChannel []int       // Of the first column.
+	RowSample  []int       // Nil unless the table holds several fields.
+
+	// Mismatch, if not nil, is why the columns' values do not make up one field.
+	Mismatch error
+	Warnings []string
+}
+
+// A Column holds values; NaN marks a gap.
+type Column struct {
+	Values  []float64
+	Sensor  int // In a wide table; otherwise -1.
+	Channel int
+}
+
+// A Sensor has a nil Position if it is not known.
+type Sensor struct {
+	Name     string
+	Position []float64
+	Unused   bool // The positions file lists it without one.
+}
+
+// Read parses a table.
+func Read(r io.Reader, o Options) (*Table, error) {
+	s, err := readSheet(r, o)
+	if err != nil {
+		return nil, err
+	}
+	roles, err := s.findRoles()
+	if err != nil {
+		return nil, err
+	}
+	s.findMarks(slices.Concat(roles.time.all(), roles.position, roles.values))
+	t := &Table{Lines: make([]int, len(s.rows))}
+	for i, r := range s.rows {
+		t.Lines[i] = r.line
+	}
+	if err := s.readTimes(t, roles.time); err != nil {
+		return nil, err
+	}
+	if roles.wide() {
+		err = s.readWide(t, roles.values)
+	} else {
+		err = s.readLong(t, roles)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if o.Positions != nil {
+		if err := o.Positions.locate(t); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.checkRows(t); err != nil {
+		return nil, err
+	}
+	if roles.sample != none {
+		s.readSamples(t, roles.sample)
+	}
+	t.Warnings = s.warnings
+	return t, nil
+}
+
+// distinct numbers the different cells of a column in the order they appear. An empty cell gets -1.
+func (s *sheet) distinct(column int) (names []string, numbers []int) {
+	known := map[string]int{"": none}
+	for _, r := range s.rows {
+		name := r.cell(column)
+		if _, ok := known[name]; !ok {
+			known[name], names = len(names), append(names, name)
+		}
+		numbers = append(numbers, known[name])
+	}
+	return names, numbers
+}
+
+func (s *sheet) readLong(t *Table, roles roles) error {
+	for _, column := range roles.position {
+		axis, coords, err := s.coordinates(column)
+		if err != nil {
+			return err
+		}
+		t.Axes, t.Places = append(t.Axes, spaceAxis(axis)), append(t.Places, coords)
+	}
+	if roles.sensor != none {
+		var names []string
+		names, t.RowSensor = s.distinct(roles.sensor)
+		for _, name := range names {
+			t.Sensors = append(t.Sensors, Sensor{Name: name})
+		}
+	}
+	for channel, column := range roles.values {
+		values, unit, err := s.readings(column)
+		if err != nil {
+			return err
+		}
+		h := s.headings[column]
+		t.Channels = append(t.Channels, Heading{Name: h.Name, Unit: cmp.Or(unit, h.Unit)})
+		t.Columns = append(t.Columns, Column{values, none, channel})
+	}
+	if roles.quantity == none {
+		return nil
+	}
+	names, channels := s.distinct(roles.quantity)
+	if len(names) > 1 && len(roles.values) > 1 || len(names) > maxColumns {
+		return fmt.Errorf("the column %q names a quantity for each row, so one column must hold their values; name it with Values (--values)", s.headings[roles.quantity].text)
+	}
+	if len(names) > 1 {
+		unit := t.Channels[0].Unit
+		t.Channels, t.RowChannel = nil, channels
+		for _, name := range names {
+			name, own := cutBrackets(name)
+			t.Channels = append(t.Channels, Heading{Name: name, Unit: cmp.Or(own, unit)})
+		}
+	}
+	return nil
+}
+
+// spaceAxis spells the name of an axis alike, whatever the header's letter case.
+func spaceAxis(h Heading) Heading {
+	if key := fold(h.Name); isPositionName(key) {
+		h.Name = key
+	}
+	return h
+}
+
+// Complete reports whether a row says when, where and what was measured.
+func (t *Table) Complete(row int) bool {
+	return !math.IsNaN(t.Times[row]) && !slices.ContainsFunc(t.Places, func(coords []float64) bool { return math.IsNaN(coords[row]) }) &&
+		(t.RowSensor == nil || t.Places != nil || t.RowSensor[row] != none) && (t.RowChannel == nil || t.RowChannel[row] != none)
+}
+
+// checkRows warns of readings in rows that are not complete.
+func (s *sheet) checkRows(t *Table) error {
+	var complete, lost, firstLost int
+	for i := range s.rows {
+		if t.Complete(i) {
+			complete++
+		} else if slices.ContainsFunc(t.Columns, func(c Column) bool { return !math.IsNaN(c.Values[i]) }) {
+			lost, firstLost = lost+1, cmp.Or(firstLost, t.Lines[i])
+		}
+	}
+	if complete == 0 {
+		return errors.New("no row has both a time and a place; fill them in, or name their columns with Time (--time) and Position (--position)")
+	}
+	if lost > 0 {
+		s.warn("%d row(s), the first on line %d, have a reading but no time or place, and are left out; fill in every row", lost, firstLost)
+	}
+	return nil
+}
+
+// readSamples takes a column for the number of a field if time starts again when it changes. Otherwise it counts scans.
+func (s *sheet) readSamples(t *Table, column int) {
+	_, samples := s.distinct(column)
+	for i := 1; i < len(samples) && !slices.Contains(samples[i-1:i+1], none); i++ {
+		if samples[i] != samples[i-1] && t.Times[i] <= t.Times[i-1] {
+			if slices.Max(samples) < len(samples)/2 && !slices.Contains(samples, none) {
+				t.RowSample = samples
+			}
+			return
+		}
+	}
+}
