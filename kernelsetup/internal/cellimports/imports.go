@@ -1,4 +1,4 @@
-// Package cellimports names what cells are likely to import besides Goursat.
+// Package cellimports names what cells are likely to import.
 //
 // Cells build offline, so the modules behind these packages have to be in
 // go.mod, from where set-up fetches them. Set-up compiles them too.
@@ -13,4 +13,6 @@ import (
 	_ "github.com/janpfeifer/gonb/gonbui/widgets"
 	_ "gonum.org/v1/gonum/stat"
 	_ "gonum.org/v1/plot/plotter"
+
+	_ "github.com/goursat-lab/goursat/mae/latent"
 )
