@@ -78,6 +78,13 @@ func (s *colourScale) image(width, height int, value func(x, y int) float64) ima
 	return img
 }
 
+// axis returns the axis of the scale's bar.
+func (s *colourScale) axis() plot.Axis {
+	a := plot.Axis{Min: s.span.lo, Max: s.span.hi, Scale: plot.LinearScale{}}
+	a.Label.Text = s.label
+	return a
+}
+
 // A colourBar is a colour scale with its size settled.
 type colourBar struct {
 	*colourScale
@@ -93,9 +100,7 @@ func newColourBar(colours *colourScale, height vg.Length, s style) colourBar {
 	if b.data.hi > b.span.hi {
 		b.head = barPoint
 	}
-	a := plot.Axis{Min: b.span.lo, Max: b.span.hi, Scale: plot.LinearScale{}}
-	a.Label.Text = b.label
-	b.scale = newScale(a, ruler{length: height - b.foot - b.head, font: s.tick}, s, true)
+	b.scale = newScale(b.axis(), ruler{length: height - b.foot - b.head, font: s.tick}, s, true)
 	return b
 }
 

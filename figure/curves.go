@@ -40,6 +40,11 @@ var (
 	seriesDashes  = [][]vg.Length{nil, {4, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}}
 )
 
+// seriesMarker returns the marker of series or class i.
+func seriesMarker(i int) draw.GlyphStyle {
+	return draw.GlyphStyle{Color: rgb(seriesColours[i%len(seriesColours)]), Radius: 2.2, Shape: seriesMarkers[i%len(seriesMarkers)]}
+}
+
 // Curves draws each series as a line, with markers if it has few points. A point that is NaN,
 // infinite, or not positive on a log axis leaves a gap. A long series is thinned to what can be
 // seen, spikes included. The legend goes where it covers no data.
@@ -68,13 +73,13 @@ func curves(opts Axes, columns int, series ...Series) *Figure {
 	r := row{wide: true, panels: []*panel{newPanel(opts.Title, x, y)}}
 	r.panels[0].counted = counted
 	for i, s := range series {
-		colour := rgb(seriesColours[i%len(seriesColours)])
+		marker := seriesMarker(i)
 		c := &curve{
 			label:  s.Label,
 			pieces: s.pieces(x, y, columns),
 			marked: len(s.Y) <= maxMarked,
-			line:   draw.LineStyle{Color: colour, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]},
-			marker: draw.GlyphStyle{Color: colour, Radius: 2.2, Shape: seriesMarkers[i%len(seriesMarkers)]},
+			line:   draw.LineStyle{Color: marker.Color, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]},
+			marker: marker,
 		}
 		if len(s.Y) > columns/2 {
 			c.line.Width = 0.8

@@ -6,6 +6,8 @@
 // SVG or PDF. The constructors return no error, so that calls nest: bad input becomes the error of
 // Show or Save.
 //
+// [Scatter] draws clouds of points, and [ShowSlider] displays one figure of several in a cell.
+//
 // # Conventions
 //
 // A grid's first axis, which is time where there is one, is horizontal. Axes and colour bars take

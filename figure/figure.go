@@ -85,13 +85,25 @@ func Show(f *Figure) error {
 	if !gonbui.IsNotebook {
 		return errors.New(`figure: Show works in a notebook only; elsewhere use Save, as in fig.Save("figure.png")`)
 	}
-	var png bytes.Buffer
-	if err := f.write(&png, paperStyle, forCell(cellDPI)); err != nil {
-		return fmt.Errorf("figure: drawing: %w", err)
+	png, err := f.cellPNG()
+	if err != nil {
+		return err
 	}
-	gonbui.DisplayPng(png.Bytes())
+	gonbui.DisplayPng(png)
 	gonbui.Sync() // The cell's process may end at once.
 	return gonbui.Error()
+}
+
+// cellPNG returns f as a cell shows it.
+func (f *Figure) cellPNG() ([]byte, error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	var png bytes.Buffer
+	if err := f.write(&png, paperStyle, forCell(cellDPI)); err != nil {
+		return nil, fmt.Errorf("figure: drawing: %w", err)
+	}
+	return png.Bytes(), nil
 }
 
 // Save writes f in the format that path's extension names: .png, .svg or .pdf. It makes any missing

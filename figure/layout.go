@@ -102,11 +102,7 @@ func frameRow(rows []row, i int, width vg.Length, s style) []*frame {
 			continue
 		}
 		numberY := j == 0 || r.panels[j-1] == nil || !sameAxis(p.Y, r.panels[j-1].Y)
-		frames[j] = &frame{
-			panel: p, size: size, title: wrap(p.Title.Text, s.title, width+gutter/2),
-			x: newScale(p.X, ruler{length: size.X, font: s.tick, horizontal: true, counted: p.counted}, s, numberX),
-			y: newScale(p.Y, ruler{length: size.Y, font: s.tick}, s, numberY),
-		}
+		frames[j] = newFrame(p, size, s, numberX, numberY)
 	}
 	return frames
 }

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
 	"html"
 	"slices"
@@ -117,5 +116,5 @@ func lossImage(t task) string {
 	if fig.check() != nil || fig.write(&png, lossStyle, forCell(108)) != nil {
 		return ""
 	}
-	return `<img alt="loss by step" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png.Bytes()) + `">`
+	return `<img alt="loss by step" src="` + pngURL(png.Bytes()) + `">`
 }

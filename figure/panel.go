@@ -14,6 +14,15 @@ type panel struct {
 	*plot.Plot
 	aspect  float64 // Height over width; 0 for curves, whose height the style sets.
 	counted bool    // The horizontal axis has whole numbers only.
+	bare    bool    // The axes have no ticks.
+	// newKey, which may be nil, lays out a legend or colour bar that goes under this panel alone.
+	newKey func(width vg.Length, s style) key
+}
+
+// A key explains the colours of one panel.
+type key interface {
+	drawer
+	height() vg.Length
 }
 
 // An axis is what a panel needs to know of one.
@@ -129,12 +138,29 @@ type frame struct {
 	size  vg.Point // Of the data.
 	title block
 	x, y  scale
+	key   key // May be nil.
+}
+
+// newFrame sizes p. Its axes get numbers and labels if numberX and numberY say so.
+func newFrame(p *panel, size vg.Point, s style, numberX, numberY bool) *frame {
+	f := &frame{panel: p, size: size, title: wrap(p.Title.Text, s.title, size.X+gutter/2)}
+	if !p.bare {
+		f.x = newScale(p.X, ruler{length: size.X, font: s.tick, horizontal: true, counted: p.counted}, s, numberX)
+		f.y = newScale(p.Y, ruler{length: size.Y, font: s.tick}, s, numberY)
+	}
+	if p.newKey != nil {
+		f.key = p.newKey(size.X, s)
+	}
+	return f
 }
 
 // extents returns how far the frame's ink reaches outside its data on each side.
 func (f *frame) extents() (left, right, top, bottom vg.Length) {
 	left, right = f.x.overhang(f.size.X)
-	return max(left, f.y.beside()), right, max(f.title.padded(), f.y.font/2), f.x.below()
+	if bottom = f.x.below(); f.key != nil {
+		bottom = whole(bottom+pad) + f.key.height()
+	}
+	return max(left, f.y.beside()), right, max(f.title.padded(), f.y.font/2), bottom
 }
 
 // draw draws the frame round c, and the data in it.
@@ -147,6 +173,10 @@ func (f *frame) draw(c draw.Canvas) {
 	f.title.draw(c, vg.Point{X: centre.X, Y: c.Max.Y + f.title.padded()}, draw.XCenter)
 	f.x.label.draw(c, vg.Point{X: centre.X, Y: c.Min.Y - f.x.below() + f.x.label.height() + 1}, draw.XCenter)
 	f.y.label.drawBeside(c, vg.Point{X: c.Min.X - f.y.beside(), Y: centre.Y})
+	if f.key != nil {
+		_, _, _, bottom := f.extents()
+		f.key.draw(draw.Crop(c, 0, 0, -bottom, f.key.height()-bottom-f.size.Y))
+	}
 }
 
 // outline draws a polygon in the frame's line.
