@@ -3,6 +3,8 @@ package field
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // A Dataset is a sequence of fields that need not all be in memory.
@@ -56,8 +58,58 @@ func (s subset) At(i int) (*Field, error) {
 }
 
 func (s subset) Key() string {
-	if keyed, ok := s.of.(interface{ Key() string }); ok && keyed.Key() != "" {
-		return fmt.Sprintf("%s[%d:%d]", keyed.Key(), s.from, s.to)
+	if key := keyOf(s.of); key != "" {
+		return fmt.Sprintf("%s[%d:%d]", key, s.from, s.to)
+	}
+	return ""
+}
+
+// Concat returns the fields of the sets, one set after the other, without copying them. A nil set
+// counts as an empty one.
+func Concat(sets ...Dataset) Dataset {
+	var c concatenation
+	for _, d := range sets {
+		if d != nil {
+			c.sets, c.ends = append(c.sets, d), append(c.ends, c.Len()+d.Len())
+		}
+	}
+	return &c
+}
+
+type concatenation struct {
+	sets []Dataset
+	ends []int // The number of fields up to the end of each set.
+}
+
+func (c *concatenation) Len() int {
+	if len(c.ends) == 0 {
+		return 0
+	}
+	return c.ends[len(c.ends)-1]
+}
+
+func (c *concatenation) At(i int) (*Field, error) {
+	if err := checkIndex(i, c.Len()); err != nil {
+		return nil, err
+	}
+	k, _ := slices.BinarySearch(c.ends, i+1)
+	return c.sets[k].At(i - c.ends[k] + c.sets[k].Len())
+}
+
+func (c *concatenation) Key() string {
+	keys := make([]string, len(c.sets))
+	for k, d := range c.sets {
+		if keys[k] = keyOf(d); keys[k] == "" {
+			return ""
+		}
+	}
+	return "(" + strings.Join(keys, " + ") + ")"
+}
+
+// keyOf returns the key of d, or nothing if it has none.
+func keyOf(d Dataset) string {
+	if keyed, ok := d.(interface{ Key() string }); ok {
+		return keyed.Key()
 	}
 	return ""
 }

@@ -1,24 +1,17 @@
 package equations
 
 import (
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"runtime"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/memory"
-	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 )
 
 // An Equation is a PDE together with a grid and a distribution of initial conditions. Only the
-// types of this package implement it.
+// types of this package implement it; [Custom] takes an equation of your own.
 type Equation interface {
 	// Validate reports every setting that is out of range.
 	Validate() error
@@ -28,24 +21,18 @@ type Equation interface {
 	miniature() Equation
 }
 
-// A recipe is what Generate needs of a valid equation.
-type recipe struct {
-	name     string
-	grid     field.Grid
-	onDemand bool // Solving costs too little to be worth storing.
-	// solve draws one sample into u, which has the grid's shape. It is called concurrently.
-	solve func(rng *rand.Rand, u []float32)
-}
-
 const (
-	maxSamples         = 1_000_000
-	fingerprintSamples = 32 // Enough to meet the rarer kinds of initial condition.
+	maxSamples     = 1_000_000
+	maxStoredBytes = 1 << 40
 )
 
 // Generate returns n solutions of an equation, for n up to a million.
+//
+// Unless the equation has a closed form, Generate solves those samples that the run store lacks.
+// If it is interrupted or fails, the next call continues from what was stored.
 func Generate(ctx context.Context, eq Equation, n int, seed uint64) (*Dataset, error) {
 	if eq == nil {
-		return nil, errors.New("equations: the equation is nil; pass one such as DefaultPDEBenchBurgers()")
+		return nil, errors.New("equations: the equation is nil; pass one such as DefaultKdVBurgers()")
 	}
 	if err := eq.Validate(); err != nil {
 		return nil, err
@@ -53,95 +40,60 @@ func Generate(ctx context.Context, eq Equation, n int, seed uint64) (*Dataset, e
 	if n < 1 || n > maxSamples {
 		return nil, fmt.Errorf("equations: the number of samples is %d, want 1 to %d", n, maxSamples)
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	r := eq.recipe()
+	if err := memory.Check(12 * float64(r.size())); err != nil {
+		return nil, fmt.Errorf("equations: cannot hold a sample of shape %v: %w; lower Frames or Points", r.grid.Shape(), err)
 	}
-	d := &Dataset{recipe: eq.recipe(), n: n, seed: seed}
+	if bytes := 4 * float64(n) * float64(r.size()); !r.onDemand && bytes > maxStoredBytes {
+		return nil, fmt.Errorf("equations: %d samples of shape %v take %.1f TiB, over the limit of 1 TiB in the run store; ask for fewer samples or a coarser grid",
+			n, r.grid.Shape(), bytes/maxStoredBytes)
+	}
 	spec := store.Spec{
-		Kind:    d.recipe.name,
+		Kind:    r.name,
 		Version: 1,
 		Config: struct {
 			Equation Equation
 			Samples  int
 			Seed     uint64
 		}{eq, n, seed},
-		Code: fingerprint(eq.miniature().recipe()),
+		Code: fingerprint(ctx, eq),
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if _, custom := eq.(prober); custom {
+		spec.Kind = "custom" // Its name is free text, which a folder's is not.
 	}
 	key, err := spec.Key()
 	if err != nil {
 		return nil, err
 	}
-	d.key = spec.Kind + "-" + key
-	if d.recipe.onDemand {
-		return d, nil
+	d := &Dataset{recipe: r, n: n, seed: seed, key: spec.Kind + "-" + key}
+	if !r.onDemand {
+		if d.stored, err = newShards(ctx, r, spec, eq, n, seed); err != nil {
+			return nil, err
+		}
 	}
-
-	shape := append([]int{n}, d.recipe.grid.Shape()...)
-	if err := memory.Check(4 * float64(n) * float64(d.recipe.grid.Len())); err != nil {
-		return nil, fmt.Errorf("equations: cannot hold a data set of shape %v: %w; ask for fewer samples or a coarser grid", shape, err)
-	}
-	result, err := store.Do(ctx, spec, func(*store.Run) (store.Artifact, error) {
-		u, err := d.recipe.solveAll(ctx, n, seed)
-		return store.Artifact{Tensors: map[string]store.Tensor{"u": {Shape: shape, Data: u}}}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	d.values = result.Tensors["u"].Data
 	return d, nil
 }
 
-// source returns the random numbers of sample i.
-func source(seed uint64, i int) *rand.Rand {
-	var key [32]byte
-	binary.LittleEndian.PutUint64(key[0:], seed)
-	binary.LittleEndian.PutUint64(key[8:], uint64(i))
-	return rand.New(rand.NewChaCha8(key))
-}
+// A prober is an equation that holds functions of the user's.
+type prober interface{ probe() []float64 }
 
-func (r recipe) sample(seed uint64, i int) []float32 {
-	u := make([]float32, r.grid.Len())
-	r.solve(source(seed, i), u)
-	return u
-}
-
-// solveAll returns n samples, one after the other.
-func (r recipe) solveAll(ctx context.Context, n int, seed uint64) ([]float32, error) {
-	meter := progress.Start(ctx, "generating "+r.name, 0, n)
-	defer meter.Finish()
-	var (
-		size  = r.grid.Len()
-		u     = make([]float32, n*size)
-		group errgroup.Group
-		mu    sync.Mutex // Guards meter and done.
-		done  int
-	)
-	workers := runtime.GOMAXPROCS(0)
-	for first := range workers {
-		group.Go(func() error {
-			for i := first; i < n; i += workers {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				r.solve(source(seed, i), u[i*size:(i+1)*size])
-				mu.Lock()
-				done++
-				meter.Step(done, nil)
-				mu.Unlock()
-			}
-			return nil
-		})
-	}
-	return u, group.Wait()
-}
-
-func fingerprint(r recipe) string {
+// fingerprint hashes what the equation's code gives on a tiny problem.
+func fingerprint(ctx context.Context, eq Equation) string {
+	r := eq.miniature().recipe()
 	var parts [][]float64
 	for _, axis := range r.grid {
 		parts = append(parts, axis.Coords)
 	}
-	for i := range fingerprintSamples {
-		parts = append(parts, widen(r.sample(0, i)))
+	for i := range cmp.Or(r.probes, 2) {
+		u := make([]float32, r.size())
+		_ = r.solve(ctx, 0, i, u) // These are not the user's samples. The frames before a failure will do.
+		parts = append(parts, widen(u))
+	}
+	if p, ok := eq.(prober); ok {
+		parts = append(parts, p.probe())
 	}
 	return store.HashValues(parts...)
 }

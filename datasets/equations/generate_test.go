@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 )
@@ -34,6 +35,32 @@ func values(t *testing.T, d *Dataset, i int) []float64 {
 		t.Fatal(err)
 	}
 	return f.Values
+}
+
+// sample solves one sample without the store.
+func sample(t interface{ Fatal(...any) }, eq Equation, seed uint64, i int) *field.Field {
+	if err := eq.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	f, err := (&Dataset{recipe: eq.recipe(), n: i + 1, seed: seed}).At(i)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func viscousBurgers() Burgers {
+	eq := DefaultBurgers()
+	eq.Nu = DefaultHeat().Nu
+	return eq
+}
+
+func defaults() []Equation {
+	return []Equation{
+		DefaultPDEBenchAdvection(), DefaultPDEBenchBurgers(),
+		DefaultKdVBurgers(), DefaultHeat(), DefaultBurgers(), viscousBurgers(), DefaultAdvection(), DefaultWave(), DefaultKuramotoSivashinsky(),
+		DefaultHeat2D(), DefaultAdvection2D(), DefaultBurgers2D(), DefaultNavierStokes(), DefaultSmoke(),
+	}
 }
 
 func TestSampleDependsOnSeedAndIndexAlone(t *testing.T) {
@@ -92,7 +119,7 @@ func TestKeysDiffer(t *testing.T) {
 
 func TestFingerprintMeetsRareProfiles(t *testing.T) {
 	var folded, windowed bool
-	for i := range fingerprintSamples {
+	for i := range profileProbes {
 		p := drawProfile(source(0, i))
 		folded, windowed = folded || p.folded, windowed || p.window > 0
 	}
@@ -128,7 +155,7 @@ func TestRefusals(t *testing.T) {
 		{PDEBenchBurgers{PDEBenchCut: defaultCut()}, 1, "Nu is 0"},
 		{DefaultPDEBenchBurgers(), 0, "samples is 0"},
 		{DefaultPDEBenchAdvection(), math.MaxInt, "samples is"},
-		{huge, maxSamples, "memory"},
+		{huge, maxSamples, "over the limit"},
 	} {
 		if _, err := Generate(privateStore(t), tc.eq, tc.n, 1); err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("%+v × %d: got %v, want an error with %q", tc.eq, tc.n, err, tc.want)
@@ -143,11 +170,10 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkSample(b *testing.B) {
-	for _, eq := range []Equation{DefaultPDEBenchAdvection(), DefaultPDEBenchBurgers()} {
-		r := eq.recipe()
-		b.Run(r.name, func(b *testing.B) {
+	for _, eq := range defaults() {
+		b.Run(eq.recipe().name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
-				r.sample(1, i)
+				sample(b, eq, 1, i)
 			}
 		})
 	}

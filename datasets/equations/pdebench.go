@@ -2,7 +2,6 @@ package equations
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -14,6 +13,9 @@ const (
 	firstCell = 0.5 / 1024
 	lastCell  = 1 - firstCell
 )
+
+// profileProbes is enough samples for a fingerprint to meet the rarer kinds of initial condition.
+const profileProbes = 32
 
 // A PDEBenchCut says which part of a solution on the periodic domain [0, 1) is kept:
 //
@@ -44,13 +46,6 @@ func (c PDEBenchCut) validate() error {
 	)
 }
 
-func inRange[T int | float64](name string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("equations: %s is %v, want %v to %v", name, value, low, high)
-}
-
 func (c PDEBenchCut) grid() field.Grid {
 	t, x := make([]float64, c.Frames), make([]float64, c.Points)
 	for i := range t {
@@ -60,6 +55,14 @@ func (c PDEBenchCut) grid() field.Grid {
 		x[j] = firstCell + float64(j)*c.Extent/float64(c.Points)
 	}
 	return field.Grid{{Name: "t", Coords: t}, {Name: "x", Coords: x}}
+}
+
+// boundary is unknown for a part of the domain.
+func (c PDEBenchCut) boundary() field.Boundary {
+	if c.Extent == 1 {
+		return field.Periodic
+	}
+	return field.UnknownBoundary
 }
 
 func (c PDEBenchCut) shrunk() PDEBenchCut {

@@ -31,12 +31,16 @@ func (e PDEBenchAdvection) miniature() Equation {
 
 func (e PDEBenchAdvection) recipe() recipe {
 	grid := e.grid()
-	return recipe{name: "pdebench-advection", grid: grid, onDemand: true, solve: func(rng *rand.Rand, u []float32) {
+	r := recipe{name: "pdebench-advection", boundary: e.boundary(), grid: grid, onDemand: true, probes: profileProbes}
+	r.draw = func(rng *rand.Rand) (coefficients, solveFunc) {
 		p := drawProfile(rng)
-		for i, t := range grid[0].Coords {
-			for j, x := range grid[1].Coords {
-				u[i*e.Points+j] = float32(p.at(x - e.Speed*t))
+		return coefficients{{"c", e.Speed}}, exact(func(u []float32) {
+			for i, t := range grid[0].Coords {
+				for j, x := range grid[1].Coords {
+					u[i*e.Points+j] = float32(p.at(x - e.Speed*t))
+				}
 			}
-		}
-	}}
+		})
+	}
+	return r
 }

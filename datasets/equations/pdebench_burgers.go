@@ -33,7 +33,10 @@ func (e PDEBenchBurgers) miniature() Equation {
 
 func (e PDEBenchBurgers) recipe() recipe {
 	grid, solver := e.grid(), newColeHopf(e.Nu/math.Pi, e.Interval)
-	return recipe{name: "pdebench-burgers", grid: grid, solve: func(rng *rand.Rand, u []float32) {
-		solver.solve(drawProfile(rng).at, grid[1].Coords, u)
-	}}
+	r := recipe{name: "pdebench-burgers", boundary: e.boundary(), grid: grid, probes: profileProbes}
+	r.draw = func(rng *rand.Rand) (coefficients, solveFunc) {
+		p := drawProfile(rng)
+		return coefficients{{"alpha", 1}, {"nu", e.Nu / math.Pi}}, exact(func(u []float32) { solver.solve(p.at, grid[1].Coords, u) })
+	}
+	return r
 }

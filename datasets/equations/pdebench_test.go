@@ -77,7 +77,7 @@ func TestAdvectionShiftsRight(t *testing.T) {
 	const points = 50 // One cell a frame.
 	eq := PDEBenchAdvection{0.4, PDEBenchCut{Frames: 60, Interval: 0.05, Points: points, Extent: 1}}
 	for i := range 30 {
-		u := widen(eq.recipe().sample(1, i))
+		u := sample(t, eq, 1, i).Values
 		for frame := range eq.Frames {
 			cut := points - frame%points
 			if e := maxError(u[frame*points:][:points], slices.Concat(u[cut:points], u[:cut])); !(e < 1e-6) {
@@ -94,14 +94,14 @@ func TestCutsAreSubsets(t *testing.T) {
 		advection, burgers := DefaultPDEBenchAdvection(), DefaultPDEBenchBurgers()
 		advection.Points, burgers.Points = 256/stride, 256/stride
 		for _, pair := range [][2]Equation{{advection, PDEBenchAdvection{0.4, whole}}, {burgers, PDEBenchBurgers{0.01, whole}}} {
-			all := pair[1].recipe().sample(1, 0)
-			var want []float32
+			all := sample(t, pair[1], 1, 0).Values
+			var want []float64
 			for frame := 0; frame < 200; frame += 2 {
 				for cell := 0; cell < 256; cell += stride {
 					want = append(want, all[frame*1024+cell])
 				}
 			}
-			if e := maxError(widen(want), widen(pair[0].recipe().sample(1, 0))); !(e < 1e-5) {
+			if e := maxError(want, sample(t, pair[0], 1, 0).Values); !(e < 1e-5) {
 				t.Errorf("%+v is %g from the whole solution", pair[0], e)
 			}
 		}
@@ -166,7 +166,7 @@ func TestFiniteDifferencesConvergeToBurgers(t *testing.T) {
 	const nu = 0.01 / math.Pi
 	eq := PDEBenchBurgers{0.01, PDEBenchCut{Frames: 11, Interval: 0.02, Points: 256, Extent: 1}}
 	for i := range 3 {
-		u := widen(eq.recipe().sample(1, i))
+		u := sample(t, eq, 1, i).Values
 		last, initial := u[len(u)-eq.Points:], drawProfile(source(1, i)).at
 		coarse := maxError(last, finiteDifferences(nu, initial, 512, eq.PDEBenchCut))
 		fine := maxError(last, finiteDifferences(nu, initial, 1024, eq.PDEBenchCut))
@@ -199,7 +199,7 @@ func TestBurgersInvariants(t *testing.T) {
 			rapid.Float64Range(0.01, 1).Draw(t, "nu"),
 			PDEBenchCut{Frames: 6, Interval: rapid.Float64Range(1e-4, 0.4).Draw(t, "interval"), Points: points, Extent: 1},
 		}
-		u := widen(eq.recipe().sample(rapid.Uint64().Draw(t, "seed"), 0))
+		u := sample(t, eq, rapid.Uint64().Draw(t, "seed"), 0).Values
 		for i := 1; i < eq.Frames; i++ {
 			before, now := u[(i-1)*points:][:points], u[i*points:][:points]
 			if change := stat.Mean(now, nil) - stat.Mean(before, nil); !(math.Abs(change) < 5e-5) {
