@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -31,7 +32,7 @@ type Cloud struct {
 
 const (
 	maxCloud   = 50_000 // Points in a panel.
-	maxClasses = 35     // The pairs of a colour and a marker.
+	maxClasses = 35     // Each gets its own pair of a colour and a marker.
 )
 
 // Scatter draws clouds of points in a row of square panels, each with its own legend or colour bar
@@ -101,7 +102,7 @@ func (c Cloud) classNames() []string {
 		}
 	}
 	return slices.SortedFunc(maps.Keys(numbers), func(a, b string) int {
-		return cmp.Or(cmp.Compare(numbers[a], numbers[b]), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(numbers[a], numbers[b]), cmp.Compare(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
 	})
 }
 

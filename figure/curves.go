@@ -36,7 +36,7 @@ const (
 var (
 	// The palette of Masataka Okabe and Kei Ito, for all kinds of colour vision, less its yellow.
 	seriesColours = []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000}
-	seriesMarkers = []draw.GlyphDrawer{draw.CircleGlyph{}, polygon{4, 0.125}, polygon{3, 0.25}, polygon{4, 0}, polygon{3, 0.75}}
+	seriesMarkers = []draw.GlyphDrawer{draw.CircleGlyph{}, polygon{4, 0.125}, polygon{3, 0.25}, polygon{4, 0}, polygon{3, 0.75}, polygon{3, 0}}
 	seriesDashes  = [][]vg.Length{nil, {4, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}}
 )
 

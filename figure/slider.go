@@ -19,8 +19,10 @@ const maxSliderValues = 101
 
 // sliderPage holds one image; the others are data that the input's handler reads. Where scripts are
 // stripped, that one is left. It has no ids, which a second view of the output would repeat.
+// JupyterLab would take the arrow keys, were its shortcuts not suppressed.
 const sliderPage = `<div><div style="display:flex;align-items:center;gap:0.5em">%s` +
-	`<input type="range" min="0" max="%d" step="1" value="%d" autocomplete="off" aria-label="%s" style="width:18em" oninput="
+	`<input type="range" min="0" max="%d" step="1" value="%d" autocomplete="off" aria-label="%s" style="width:18em"
+data-lm-suppress-shortcuts="true" oninput="
 const box = this.parentNode.parentNode;
 box.stops ??= JSON.parse(box.querySelector('script').textContent);
 box.querySelector('img').src = box.stops[this.value].Source;
