@@ -83,6 +83,9 @@ func parseNumber(cell string) (n number, ok bool) {
 				return number{point: v, comma: math.NaN()}, true
 			case point != len(plain)-4:
 				return number{point: math.NaN(), comma: v}, true
+			case allDigits(plain[point+1:]):
+				sign := cell[:len(cell)-len(strings.TrimLeft(cell, "+-"))]
+				return number{point: decimal(sign, cell[len(sign):], "", ".", ","), comma: decimal(sign, cell[len(sign):], "", ",", ".")}, true
 			}
 		}
 	}

@@ -39,6 +39,9 @@ func (h Heading) String() string {
 func parseHeading(cell string) Heading {
 	h := Heading{text: escapedFormula.ReplaceAllString(cell, "$1$2")}
 	h.Name, h.Unit = cutBrackets(h.text)
+	if h.place().axes != nil { // "Depth (10 cm)" is a sensor, and no column of depths.
+		return h
+	}
 	h.key = fold(h.Name)
 	if parts := suffix.FindStringSubmatch(h.Name); parts != nil {
 		key, unit := fold(parts[1]), parts[2]

@@ -79,7 +79,7 @@ func (s *sheet) numbers(l list) (values []float64, unit string, err error) {
 		}
 		switch mark := n.mark(); {
 		case !ok:
-			return nil, "", l.errorAt(i, "is not a number; correct it, or list it in Missing (--missing) if it marks a gap")
+			return nil, "", l.errorAt(i, "is not a number; correct it, list it in Missing (--missing) if it marks a gap, or choose other columns")
 		case n.unit != unit:
 			return nil, "", l.errorAt(i, "does not have the unit of %.40q; use one unit, and give it in the header", l.cell(first))
 		case mark != 0 && s.Decimal != 0 && mark != s.Decimal:

@@ -13,11 +13,11 @@ var (
 	dateNames     = strings.Fields("date datum fecha")
 	axisNames     = strings.Fields("x y z")
 	globeNames    = strings.Fields("longitude lon lng latitude lat")
-	positionNames = strings.Fields("position pos xposition positionx xpos xcoordinate distance dist chainage milepost location depth height altitude elevation")
+	positionNames = strings.Fields("position pos xposition positionx xpos xcoordinate xcoord coordinate sensorposition sensorx distance dist chainage milepost location depth height altitude elevation ort tiefe")
 	sensorNames   = strings.Fields("sensor sensorid sensorname station stationid stationname probe gauge detector site siteid device deviceid logger node name location id")
 	quantityNames = strings.Fields("variable quantity parameter channel")
 	valueNames    = strings.Fields("value values reading")
-	counterNames  = strings.Fields("index row record no unnamed0 sample")
+	counterNames  = strings.Fields("index row record unnamed0 sample")
 	// partNames has those of the year, month, day, hour, minute, second and day of the year.
 	partNames = [numParts][]string{
 		{"year", "yr", "yyyy", "yy", "years"}, {"month", "mo", "mon", "mm", "months"}, {"day", "dy", "dd", "days"},
@@ -69,6 +69,16 @@ func (c chooser) first(test func(column int) bool) int {
 		}
 	}
 	return none
+}
+
+// all takes every free column whose heading passes the test, and returns those headings.
+func (c chooser) all(test func(Heading) bool) (taken []string) {
+	for i, h := range c.headings {
+		if !c.taken[i] && test(h) {
+			c.taken[i], taken = true, append(taken, h.text)
+		}
+	}
+	return taken
 }
 
 // named takes the free column with the earliest of the names that passes the test, which may be nil.
@@ -123,8 +133,7 @@ func (s *sheet) findRoles() (roles, error) {
 		return r, err
 	}
 	r.sample = c.named([]string{"sample"}, c.numeric)
-	for c.named(counterNames, nil) != none {
-	}
+	c.all(func(h Heading) bool { return slices.Contains(counterNames, h.key) })
 	if r.position == nil && s.Positions == nil {
 		r.position = c.findPosition(r.values == nil)
 	}
@@ -134,8 +143,9 @@ func (s *sheet) findRoles() (roles, error) {
 	if r.quantity = c.named(quantityNames, nil); r.wide() {
 		r.sensor, r.quantity = r.quantity, none // A logger's channel is a sensor.
 	}
-	for c.named(sensorNames, nil) != none {
-	}
+	c.all(func(h Heading) bool { // The positions file overrides a long table's own.
+		return slices.Contains(sensorNames, h.key) || s.Positions != nil && !r.wide() && (h.key == "x" || h.key == "position")
+	})
 	if r.values == nil {
 		r.values = c.findValues(r.wide())
 	}
@@ -187,7 +197,13 @@ func (c chooser) findPosition(leaveValue bool) (columns []int) {
 	return columns
 }
 
-func (c chooser) notText(column int) bool { return !c.textual(column) }
+// notText reports whether a column may hold readings: it is not mostly text, or has a plain number among the text.
+func (c chooser) notText(column int) bool {
+	return !c.textual(column) || slices.ContainsFunc(c.rows, func(r row) bool {
+		n, ok := parseNumber(r.cell(column))
+		return ok && n.unit == ""
+	})
+}
 
 // findValues takes the columns of numbers that are left, and warns of the others.
 func (c chooser) findValues(wide bool) (columns []int) {
@@ -206,7 +222,7 @@ func (c chooser) findValues(wide bool) (columns []int) {
 		case i == value:
 			columns = append(columns, i)
 		case c.taken[i], blank && (h.text == "" || !wide), i == 0 && h.text == "": // pandas and R number the rows so.
-		case value != none, h.text == "", c.textual(i), placed && h.place().axes == nil:
+		case value != none, h.text == "", !c.notText(i), placed && h.place().axes == nil:
 			leftOut = append(leftOut, h.text)
 		default:
 			columns = append(columns, i)

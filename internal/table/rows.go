@@ -122,8 +122,11 @@ func (s splitter) split(line string) row {
 	default:
 		cells = strings.Split(line, string(s.separator))
 	}
-	if s.separator == ' ' { // Keeps "x (m)" together.
-		cells = joinCells(cells, func(_, cell string) bool { return strings.IndexAny(cell, "([") == 0 })
+	if s.separator == ' ' { // Keeps "x (m)" and "12 m" together.
+		cells = joinCells(cells, func(before, cell string) bool {
+			afterNumber := before != "" && isDigit(rune(before[len(before)-1]))
+			return strings.IndexAny(cell, "([") == 0 || afterNumber && slices.Contains([]string{"mm", "cm", "m", "km", "ft"}, cell)
+		})
 	}
 	filled := 0
 	for i := range cells {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,6 +36,7 @@ type stamp struct {
 var (
 	clockParts = regexp.MustCompile(`^(\d{1,5}):(\d\d?)(?::(\d\d?)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *([a-z]*)(?: *([-+])(\d\d?):?(\d\d)?)?(?: +(utc|\d{4}))?$`)
 	compact    = regexp.MustCompile(`^((?:18|19|20|21)\d\d)(\d\d)(\d\d)(?:[t _-]?(\d\d)(\d\d)?(\d\d(?:\.\d+)?)?(z|[-+]\d{4})?)?$`)
+	looseClock = regexp.MustCompile(`^(.{7,}\d)(?:t(\d\d)|[t _](\d\d?)[.h-](\d\d)(?:[.-](\d\d))?)$`) // As in T12 or 12.30.05.
 	dateTokens = regexp.MustCompile(`\d+|\pL+`)
 
 	// zones has hours east of Greenwich. It leaves out abbreviations that stand for several zones.
@@ -83,8 +85,10 @@ func parseStamp(cell string) (s stamp, ok bool) {
 	if !strings.Contains(date, ":") {
 		if p := compact.FindStringSubmatch(date); p != nil {
 			if date = p[1] + "-" + p[2] + "-" + p[3]; p[4] != "" {
-				date += " " + p[4] + ":" + (p[5] + "00")[:2] + ":" + (p[6] + "00")[:max(len(p[6]), 2)] + p[7]
+				date += " " + p[4] + ":" + cmp.Or(p[5], "00") + ":" + cmp.Or(p[6], "00") + p[7]
 			}
+		} else if p := looseClock.FindStringSubmatch(date); p != nil {
+			date = p[1] + " " + p[2] + p[3] + ":" + cmp.Or(p[4], "00") + ":" + cmp.Or(p[5], "00")
 		}
 	}
 	if colon := strings.IndexByte(date, ':'); colon >= 0 {

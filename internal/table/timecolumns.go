@@ -46,8 +46,14 @@ func (c chooser) holdsDates(column int) bool {
 	return c.mostly(column, func(cell string) bool { s, ok := parseStamp(cell); return ok && s.hasDate })
 }
 
+// holdsTimestamps is false of dates that are all written with the time 00:00.
 func (c chooser) holdsTimestamps(column int) bool {
-	return c.mostly(column, func(cell string) bool { s, ok := parseStamp(cell); return ok && s.hasDate && s.hasClock })
+	for r := range spread(c.rows) {
+		if s, ok := parseStamp(r.cell(column)); ok && s.clock != 0 {
+			return c.holdsDates(column)
+		}
+	}
+	return false
 }
 
 // findTime takes the columns of the time, unless they were asked for, and those that say the same again.
@@ -57,11 +63,12 @@ func (c chooser) findTime(asked []int) (t timeColumns, err error) {
 	} else {
 		t, err = c.usualTime()
 	}
-	for c.first(func(i int) bool {
-		h := c.headings[i]
+	others := c.all(func(h Heading) bool {
 		return slices.Contains(timeNames, h.key) && (len(h.key) > 2 || timeUnit.MatchString(h.Unit)) || slices.Contains(dateNames, h.key) ||
 			slices.ContainsFunc(partNames[:], func(names []string) bool { return h.key == names[0] })
-	}) != none {
+	})
+	if err == nil && asked == nil && others != nil {
+		c.warn("the time is read from the column %.40q, and not from %s; name another with Time (--time)", c.headings[t.all()[0]].text, List(others))
 	}
 	return t, err
 }

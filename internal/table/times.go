@@ -121,6 +121,9 @@ func (s *sheet) readNumericTimes(t *Table, column int) (instants []instant, zone
 	case within(3.6e4, 5e4):
 		s.warn("the times are read as plain numbers; if they are a spreadsheet's dates, head their column \"date\"")
 	}
+	if s.TimeUnit != 0 || !s.Origin.IsZero() {
+		s.warn("the times are plain numbers, so TimeUnit (--time-unit) and Origin (--time-zero) do not apply")
+	}
 	return nil, false, nil
 }
 
@@ -223,6 +226,9 @@ func (s *sheet) dates(column int, stamps []stamp) ([]instant, error) {
 	var chosen []instant
 	furthest, given := none, s.dateOrder(column)
 	dotted := !slices.ContainsFunc(stamps, func(s stamp) bool { return s.hasDate && !s.dotted })
+	if !slices.ContainsFunc(stamps, func(s stamp) bool { return s.hasDate && s.orderOf(AnyOrder) == AnyOrder }) {
+		given = YearFirst // Each date's spelling gives its order, so one pass will do.
+	}
 	for order := DayFirst; order <= YearFirst; order++ {
 		if given != AnyOrder && order != given || order == MonthFirst && dotted && chosen != nil { // 01.02.2024 is in February.
 			continue
@@ -237,7 +243,7 @@ func (s *sheet) dates(column int, stamps []stamp) ([]instant, error) {
 			for i, at := range instants {
 				if at.ok && !at.Equal(chosen[i].Time) {
 					const layout = "2 January 2006"
-					return nil, s.errorAt(s.rows[i], column, "is ambiguous: it is %s or %s, and no other date tells the order of day and month; %w",
+					return nil, s.errorAt(s.rows[i], column, "is ambiguous: it is %s or %s, and no other date settles it; %w",
 						chosen[i].Format(layout), at.Format(layout), ErrDateOrder)
 				}
 			}
