@@ -14,5 +14,6 @@ import (
 	_ "gonum.org/v1/gonum/stat"
 	_ "gonum.org/v1/plot/plotter"
 
+	_ "github.com/goursat-lab/goursat/datasets/coefficients"
 	_ "github.com/goursat-lab/goursat/mae/latent"
 )
