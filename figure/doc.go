@@ -8,6 +8,8 @@
 //
 // [Scatter] draws clouds of points, and [ShowSlider] displays one figure of several in a cell.
 //
+// [Animation] plays fields on time and two space axes as a GIF.
+//
 // # Conventions
 //
 // A grid's first axis, which is time where there is one, is horizontal. Axes and colour bars take

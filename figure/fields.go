@@ -114,7 +114,7 @@ func checkGrid(g field.Grid) error {
 	case len(g) == 1:
 		return errors.New("the grid has 1 axis, want 2; draw it with Curves")
 	case len(g) > 2:
-		return fmt.Errorf("the grid has %d axes, want 2; draw a slice of the field", len(g))
+		return fmt.Errorf("the grid has %d axes, want 2; draw a slice of the field, such as its Frame(0), or an Animation", len(g))
 	}
 	return errors.Join(checkText(g[0].Name, g[0].Unit, g[1].Name, g[1].Unit), checkSizes(g[0].Coords...), checkSizes(g[1].Coords...))
 }

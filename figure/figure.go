@@ -32,6 +32,7 @@ const cellDPI = 144
 // It keeps its own copy of the data, and is safe for concurrent use.
 type Figure struct {
 	rows []row
+	film *film // Nil unless the figure is an animation; rows is then its first frame.
 	err  error
 }
 
@@ -59,6 +60,9 @@ func Stack(figs ...*Figure) *Figure {
 		if err := f.check(); err != nil {
 			return &Figure{err: fmt.Errorf("%w (figure %d of the stack)", err, i+1)}
 		}
+		if f.film != nil {
+			return failed("Stack", fmt.Errorf("figure %d is an animation, which cannot be stacked; give all fields to one Animation", i+1))
+		}
 		stack.rows = append(stack.rows, f.rows...)
 	}
 	return stack
@@ -77,13 +81,16 @@ func (f *Figure) check() error {
 	return nil
 }
 
-// Show displays f in the current notebook cell, as a static PNG.
+// Show displays f in the current notebook cell, as a static PNG or, if it is an [Animation], a GIF.
 func Show(f *Figure) error {
 	if err := f.check(); err != nil {
 		return err
 	}
 	if !gonbui.IsNotebook {
 		return errors.New(`figure: Show works in a notebook only; elsewhere use Save, as in fig.Save("figure.png")`)
+	}
+	if f.film != nil {
+		return f.film.show()
 	}
 	png, err := f.cellPNG()
 	if err != nil {
@@ -106,11 +113,14 @@ func (f *Figure) cellPNG() ([]byte, error) {
 	return png.Bytes(), nil
 }
 
-// Save writes f in the format that path's extension names: .png, .svg or .pdf. It makes any missing
-// folders, and replaces an existing file only when the new one is complete.
+// Save writes f in the format that path's extension names: .png, .svg or .pdf, or .gif for an
+// [Animation]. It makes any missing folders, and replaces an existing file only when the new one is complete.
 func (f *Figure) Save(path string) error {
 	if err := f.check(); err != nil {
 		return err
+	}
+	if f.film != nil {
+		return f.film.save(path)
 	}
 	var open format
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -139,11 +149,18 @@ func forCell(dpi int) format {
 
 func (f *Figure) write(w io.Writer, s style, open format) error {
 	page := layOut(f.rows, s)
-	if inches := page.size.Scale(1 / vg.Inch); inches.X*inches.Y > maxArea {
-		return fmt.Errorf("the figure would be %.0f × %.0f inches, over the limit of %d square inches; split it", inches.X, inches.Y, maxArea)
+	if err := checkArea(page.size); err != nil {
+		return err
 	}
 	c := open(page.size)
 	page.draw(draw.New(c))
 	_, err := c.WriteTo(w)
 	return err
+}
+
+func checkArea(size vg.Point) error {
+	if inches := size.Scale(1 / vg.Inch); inches.X*inches.Y > maxArea {
+		return fmt.Errorf("the figure would be %.0f × %.0f inches, over the limit of %d square inches; split it", inches.X, inches.Y, maxArea)
+	}
+	return nil
 }

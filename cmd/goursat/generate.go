@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,48 +16,73 @@ import (
 	"github.com/goursat-lab/goursat/internal/progress"
 )
 
-var namedEquations = map[string]equations.Equation{
-	"pdebench-advection": equations.DefaultPDEBenchAdvection(),
-	"pdebench-burgers":   equations.DefaultPDEBenchBurgers(),
-}
-
 func newGenerateCommand() *cobra.Command {
 	var (
-		n    int
-		seed uint64
-		out  string
+		n, frames, points int
+		seed              uint64
+		out, boundary     string
 	)
-	names := slices.Sorted(maps.Keys(namedEquations))
 	cmd := &cobra.Command{
 		Use:   "generate EQUATION --n N --seed S --out FILE",
 		Short: "Write solutions of an equation to a file",
-		Long: "Generate solves an equation from random initial conditions and writes an array with axes\n" +
-			"sample, t, x. The equations are " + sortedNames(namedEquations) + ".",
-		ValidArgs: names,
+		Long: "Generate solves an equation from random initial conditions and writes the samples.\n" +
+			"The equations are " + sortedNames(namedEquations()) + ".",
+		Example:   "  goursat generate heat --boundary neumann --n 100 --out heat.npy\n  goursat generate burgers-2d --points 64 --n 10 --out burgers.npy",
+		ValidArgs: slices.Sorted(maps.Keys(namedEquations())),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			eq, err := lookUp("equation", namedEquations, args...)
+			eq, err := lookUp("equation", namedEquations(), args...)
 			if err != nil {
 				return err
 			}
 			if out == "" {
 				return fmt.Errorf("there is no file to write; add --out %s.npy", args[0])
 			}
+			if cmd.Flags().Changed("frames") {
+				*eq.frames = frames
+			}
+			if cmd.Flags().Changed("points") {
+				*eq.points = points
+			}
+			if cmd.Flags().Changed("boundary") {
+				if err := eq.setBoundary(boundary); err != nil {
+					return err
+				}
+			}
 			ctx := figure.Live(cmd.Context())
-			data, err := equations.Generate(ctx, eq, n, seed)
+			data, err := equations.Generate(ctx, eq.equation, n, seed)
+			if err != nil {
+				return err
+			}
+			first, err := data.At(0)
 			if err != nil {
 				return err
 			}
 			if err := saveWithProgress(ctx, out, data); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote %d sample(s) to %s, with axes sample,t,x\n", n, out)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote %s to %s\n", describeSamples(n, first), out)
 			return err
 		},
 	}
 	cmd.Flags().IntVar(&n, "n", 1, "the number of samples")
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed of the initial conditions")
-	cmd.Flags().StringVar(&out, "out", "", "the .npy file to write")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed of the initial conditions and coefficients")
+	cmd.Flags().StringVar(&out, "out", "", "the file to write; its extension names the format")
+	cmd.Flags().IntVar(&frames, "frames", 0, "the number of frames (default: the equation's)")
+	cmd.Flags().IntVar(&points, "points", 0, "the number of points on each space axis (default: the equation's)")
+	cmd.Flags().StringVar(&boundary, "boundary", "", "dirichlet or neumann for heat and wave (default: periodic heat, dirichlet wave)")
 	return cmd
+}
+
+// describeSamples gives the axes of n samples like f, with their sizes.
+func describeSamples(n int, f *field.Field) string {
+	axes := []string{fmt.Sprint("sample ", n)}
+	for _, a := range f.Grid {
+		axes = append(axes, fmt.Sprint(a.Name, " ", len(a.Coords)))
+	}
+	if f.NumChannels() > 1 {
+		axes = append(axes, fmt.Sprint("channel ", f.NumChannels()))
+	}
+	return f.Label.Equation + " (" + strings.Join(axes, " × ") + ")"
 }
 
 func saveWithProgress(ctx context.Context, path string, d field.Dataset) error {

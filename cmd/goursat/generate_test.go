@@ -20,34 +20,56 @@ import (
 
 func TestGenerateWritesTheLibrarysSamples(t *testing.T) {
 	t.Setenv("GOURSAT_RUNS", t.TempDir())
-	for name, eq := range namedEquations {
+	for name, eq := range namedEquations() {
+		*eq.frames, *eq.points = 3, 7
 		path := filepath.Join(t.TempDir(), "data.npy")
 		var output bytes.Buffer
-		if execute(t.Context(), []string{"generate", name, "--n", "3", "--seed", "7", "--out", path}, &output, &output) != 0 {
+		if execute(t.Context(), []string{"generate", name, "--n", "3", "--seed", "7", "--frames", "3", "--points", "7", "--out", path}, &output, &output) != 0 {
 			t.Fatal(output.String())
 		}
-		saved, err := datasets.LoadAll(path, datasets.Selection{})
+		made, err := equations.Generate(t.Context(), eq.equation, 3, 7)
 		if err != nil {
 			t.Fatal(err)
 		}
-		made, err := equations.Generate(t.Context(), eq, 3, 7)
+		want, err := made.At(2)
+		if err != nil || want.Label.Equation != name {
+			t.Fatalf("%s: got %+v and %v, want a sample with that label", name, want, err)
+		}
+		axes := []string{"sample", "t", "x", "y", "channel"}[:1+len(want.Grid)+min(want.NumChannels()-1, 1)]
+		saved, err := datasets.LoadAll(path, datasets.Selection{Axes: axes})
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, gotErr := saved.At(2)
-		want, wantErr := made.At(2)
-		if err := errors.Join(gotErr, wantErr); err != nil || saved.Len() != 3 || !slices.Equal(got.Values, want.Values) {
+		if got, err := saved.At(2); err != nil || saved.Len() != 3 || !slices.Equal(got.Values, want.Values) {
 			t.Errorf("%s: the file differs from the data set (%v)", name, err)
 		}
+	}
+}
+
+func TestGenerateSetsTheBoundary(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "data.npy")
+	var output bytes.Buffer
+	if execute(t.Context(), []string{"generate", "heat", "--boundary", "Dirichlet", "--frames", "1", "--out", path}, &output, &output) != 0 {
+		t.Fatal(output.String())
+	}
+	saved, err := datasets.LoadAll(path, datasets.Selection{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f, err := saved.At(0); err != nil || math.Abs(f.Values[0])+math.Abs(f.Values[99]) > 1e-12 || f.Values[1] == 0 {
+		t.Errorf("got %v and %v, want zero at the ends alone", f, err)
 	}
 }
 
 func TestGenerateRefusals(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "data.npy")
 	for want, args := range map[string][]string{
-		"pdebench-burgers": {"generate", "burger", "--out", path},
-		"--out":            {"generate", "pdebench-advection"},
-		"samples is 0":     {"generate", "pdebench-advection", "--n", "0", "--out", path},
+		"pdebench-burgers":          {"generate", "burger", "--out", path},
+		"--out":                     {"generate", "pdebench-advection"},
+		"Points is 0":               {"generate", "heat", "--points", "0", "--out", path},
+		"only periodic":             {"generate", "kdv-burgers", "--boundary", "neumann", "--out", path},
+		"want dirichlet or neumann": {"generate", "wave", "--boundary", "periodic", "--out", path},
+		"samples is 0":              {"generate", "pdebench-advection", "--n", "0", "--out", path},
 	} {
 		var stdout, stderr bytes.Buffer
 		if execute(t.Context(), args, &stdout, &stderr) == 0 || !strings.Contains(stderr.String(), want) {

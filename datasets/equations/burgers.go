@@ -48,7 +48,7 @@ func (e Burgers) Validate() error {
 
 func (e Burgers) miniature() Equation {
 	e.Sampling = e.shrunk()
-	e.Resolution = 40
+	e.Resolution, e.End = 40, 4 // Late enough for shocks.
 	return e
 }
 

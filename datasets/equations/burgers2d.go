@@ -34,7 +34,7 @@ func (e Burgers2D) Validate() error {
 }
 
 func (e Burgers2D) miniature() Equation {
-	e.Sampling = e.shrunk()
+	e.Sampling, e.Tolerance = e.shrunk(), 0.02
 	return e
 }
 

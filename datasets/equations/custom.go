@@ -76,7 +76,7 @@ func (e Custom) Validate() error {
 }
 
 func (e Custom) miniature() Equation {
-	e.Sampling = e.shrunk()
+	e.Sampling, e.Tolerance = e.shrunk(), 0.02
 	return e
 }
 

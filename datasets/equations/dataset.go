@@ -3,6 +3,7 @@ package equations
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/goursat-lab/goursat/field"
 )
@@ -15,6 +16,8 @@ type Dataset struct {
 	seed   uint64
 	key    string
 	stored *shards // Nil if the recipe is solved on demand.
+
+	buffers sync.Pool // Of *[]float32, each the size of a sample.
 }
 
 // Len returns the number of samples.
@@ -30,7 +33,12 @@ func (d *Dataset) At(i int) (*field.Field, error) {
 	if err != nil {
 		return nil, fmt.Errorf("equations: sample %d: %w", i, err)
 	}
-	u := make([]float32, d.recipe.size())
+	buffer, _ := d.buffers.Get().(*[]float32)
+	if buffer == nil {
+		buffer = new(make([]float32, d.recipe.size()))
+	}
+	defer d.buffers.Put(buffer)
+	u := *buffer
 	if d.stored != nil {
 		err = d.stored.read(i, u)
 	} else {

@@ -4,15 +4,20 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
+	"math/rand/v2"
+	"os"
 
 	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/runs"
 )
 
 func Example() {
-	advection := equations.DefaultPDEBenchAdvection()
-	advection.Points = 256
+	heat := equations.DefaultHeat2D()
+	heat.Nu = equations.Range{Min: 0.01, Max: 0.01}
+	heat.Points = 64
 
-	data, err := equations.Generate(context.Background(), advection, 2000, 1)
+	data, err := equations.Generate(context.Background(), heat, 4096, 1)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -20,13 +25,44 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(data.Len(), "samples of shape", f.Grid.Shape())
+	fmt.Println(data.Len(), "samples of shape", f.Grid.Shape(), "like", f.Label)
 	for _, axis := range f.Grid {
 		first, last := axis.Bounds()
-		fmt.Printf("%s from %.4f to %.4f\n", axis.Name, first, last)
+		fmt.Printf("%s from %g to %g\n", axis.Name, first, last)
 	}
 	// Output:
-	// 2000 samples of shape [100 256]
-	// t from 0.0000 to 1.9800
-	// x from 0.0005 to 0.2495
+	// 4096 samples of shape [100 64 64] like {heat-2d periodic [{nu 0.01}]}
+	// t from 0 to 2
+	// x from -1 to 0.96875
+	// y from -1 to 0.96875
+}
+
+// In Fisher's equation, u_t = nu u_xx + r u (1 - u), a population spreads until it fills the domain.
+func ExampleCustom() {
+	dir, err := os.MkdirTemp("", "runs")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+
+	eq := equations.DefaultCustom()
+	eq.Name, eq.End = "fisher", 20
+	eq.Coefficients = []equations.NamedRange{{Name: "nu", Min: 0.1, Max: 0.5}, {Name: "r", Min: 1, Max: 2}}
+	eq.Linear = func(kx, _ float64, c []float64) complex128 { return complex(-c[0]*kx*kx, 0) }
+	eq.Nonlinear = func(p equations.Point, c []float64) float64 { return c[1] * p.U * (1 - p.U) }
+	eq.Initial = func(rng *rand.Rand) func(x, y float64) float64 {
+		centre := 16 * rng.Float64()
+		return func(x, _ float64) float64 { return math.Exp(4 * (math.Cos(math.Pi/8*(x-centre)) - 1)) }
+	}
+
+	data, err := equations.Generate(runs.WithStore(context.Background(), dir), eq, 2, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	f, err := data.At(0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("u ends at %.3f\n", f.Values[len(f.Values)-1])
+	// Output: u ends at 1.000
 }

@@ -65,12 +65,12 @@ func defaults() []Equation {
 
 func TestSampleDependsOnSeedAndIndexAlone(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, eq := range []Equation{DefaultPDEBenchAdvection(), DefaultPDEBenchBurgers()} {
-		ctx := privateStore(t)
+	for _, eq := range append(defaults(), customKdVBurgers()) {
+		eq = eq.miniature()
 		runtime.GOMAXPROCS(1)
-		few := generate(ctx, t, eq, 4, 1)
+		few := generate(privateStore(t), t, eq, 3, 1)
 		runtime.GOMAXPROCS(3)
-		many, other := generate(ctx, t, eq, 7, 1), generate(ctx, t, eq, 4, 2)
+		many, other := generate(privateStore(t), t, eq, 5, 1), generate(privateStore(t), t, eq, 2, 2)
 		for i := range few.Len() {
 			if !slices.Equal(values(t, few, i), values(t, many, i)) {
 				t.Errorf("%T: sample %d depends on the count or the cores", eq, i)
@@ -80,6 +80,36 @@ func TestSampleDependsOnSeedAndIndexAlone(t *testing.T) {
 					t.Errorf("%T: sample %d of seed 1 is sample %d of seed 2", eq, i, j)
 				}
 			}
+		}
+	}
+}
+
+func TestEquationsShareTheirDraws(t *testing.T) {
+	for _, group := range [][]Equation{
+		{DefaultKdVBurgers(), DefaultHeat(), DefaultBurgers(), viscousBurgers(), DefaultAdvection(), DefaultKuramotoSivashinsky()},
+		{DefaultHeat2D(), DefaultAdvection2D(), DefaultBurgers2D()},
+	} {
+		want := must(sample(t, group[0], 5, 3).Frame(0))
+		for _, eq := range group[1:] {
+			got := must(sample(t, eq, 5, 3).Frame(0))
+			wantBelow(t, got.Label.Equation+": the gap to the initial condition of "+want.Label.Equation, maxError(got.Values, want.Values), 2e-7)
+		}
+	}
+	heat, burgers := sample(t, DefaultHeat(), 5, 3).Label, sample(t, viscousBurgers(), 5, 3).Label
+	if must(heat.Coefficient("nu")) != must(burgers.Coefficient("nu")) {
+		t.Errorf("%v and %v differ in nu", heat, burgers)
+	}
+}
+
+func TestCoefficientsFillTheirRanges(t *testing.T) {
+	r := DefaultKdVBurgers().recipe()
+	for name, want := range map[string]Range{"alpha": {0, 6}, "beta": {0.1, 0.4}, "gamma": {0, 1}} {
+		drawn := make([]float64, 500)
+		for i := range drawn {
+			drawn[i] = (must(must(r.label(1, i)).Coefficient(name)) - want.Min) / (want.Max - want.Min)
+		}
+		if low, high := slices.Min(drawn), slices.Max(drawn); !(0 <= low && low < 0.02 && 0.98 < high && high <= 1) {
+			t.Errorf("%s covers %.3f to %.3f of its range", name, low, high)
 		}
 	}
 }
@@ -144,6 +174,8 @@ func TestCancelStoresNothing(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	huge := DefaultPDEBenchBurgers()
 	huge.Frames, huge.Points = 1<<14, 1<<14
+	shock := DefaultKdVBurgers()
+	shock.Alpha, shock.Beta, shock.Gamma = Range{6, 6}, Range{}, Range{}
 	for _, tc := range []struct {
 		eq   Equation
 		n    int
@@ -155,6 +187,16 @@ func TestRefusals(t *testing.T) {
 		{PDEBenchBurgers{PDEBenchCut: defaultCut()}, 1, "Nu is 0"},
 		{DefaultPDEBenchBurgers(), 0, "samples is 0"},
 		{DefaultPDEBenchAdvection(), math.MaxInt, "samples is"},
+		{KdVBurgers{Beta: Range{Min: 0.2}}, 1, "Beta is 0.2 to 0"},
+		{KdVBurgers{Alpha: Range{0, math.NaN()}}, 1, "Alpha is 0 to NaN"},
+		{Burgers{Nu: Range{0, 1}}, 1, "or both to 0"},
+		{Burgers{MaxMode: 8, Resolution: 100}, 1, "Resolution is 100, want 128"},
+		{Heat{Boundary: field.Wall}, 1, "Boundary is wall"},
+		{Wave{Boundary: field.Periodic}, 1, "Boundary is periodic"},
+		{Advection{Sampling: Sampling{Frames: 2, Points: 8, Start: 1, End: 1}}, 1, "later than Start"},
+		{Heat2D{Sampling: Sampling{Frames: 1000, Points: 1024, End: 1}}, 1, "lower Frames or Points"},
+		{Smoke{Sampling: Sampling{Points: 2}}, 1, "want 4 or more"},
+		{shock, 1, "raise Beta"},
 		{huge, maxSamples, "over the limit"},
 	} {
 		if _, err := Generate(privateStore(t), tc.eq, tc.n, 1); err == nil || !strings.Contains(err.Error(), tc.want) {

@@ -11,7 +11,7 @@ import (
 // KuramotoSivashinsky is u_t + u u_x + Nu u_xx + u_xxxx = 0 on the periodic domain [0, 64), without
 // its end point. It starts from random sines.
 //
-// Short waves grow out of the long ones, and from about t = 40 the pattern is chaotic. Set Start to
+// Short waves grow out of the long ones, and from about t = 30 the pattern is chaotic. Set Start to
 // keep only that part. Chaos amplifies every error, so Tolerance bounds the error of a short
 // stretch of time, not of the whole solution.
 type KuramotoSivashinsky struct {

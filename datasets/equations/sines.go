@@ -27,7 +27,8 @@ type sine struct {
 // sines is a sum of them. At t = 0 it is an initial condition, and later the forcing.
 type sines []sine
 
-// drawSines draws from the family that the package's documentation gives.
+// drawSines draws from the family that the package comment gives. With a uniform phase, a cosine is as
+// good as a sine.
 func drawSines(rng *rand.Rand, axes, maxMode int) sines {
 	s := make(sines, 5)
 	for j := range s {

@@ -30,6 +30,9 @@ func SmallPNG(size vg.Point, dpi int) vg.CanvasWriterTo {
 	return c
 }
 
+// Pixels returns what has been drawn on a canvas from PNG.
+func Pixels(c vg.Canvas) *image.RGBA { return c.(pngCanvas).Image().(*image.RGBA) }
+
 func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
 	var img image.Image = c.Image()
 	if c.small {

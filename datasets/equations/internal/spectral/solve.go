@@ -28,9 +28,7 @@ const (
 	shortestStep = 1e-10 // As a share of the last time.
 	largestValue = 1e30  // Well inside float32.
 
-	// The shares of the tolerance that one step's error and the outer modes may take.
-	stepShare = 0.5
-	tailShare = 1
+	stepShare = 0.5 // The share of the tolerance that the estimated error of one step may take.
 )
 
 // Solve calls frame with the solution at each of the times, which increase from 0 or later. The
@@ -149,9 +147,10 @@ func (s *solver) measure(u Spectrum, rings []int) {
 	}
 }
 
-// resolves reports whether what was last measured has little enough in a level's outer modes.
+// resolves reports whether what was last measured has at most margin times the tolerance in a
+// level's outer modes.
 func (s *solver) resolves(level int, margin float64) bool {
-	ring, allowed := firstOuterMode(level), margin*tailShare*s.problem.Tolerance
+	ring, allowed := firstOuterMode(level), margin*s.problem.Tolerance
 	return ring >= len(s.tails) || s.tails[ring] <= allowed*allowed*max(s.scale*s.scale, s.tails[0])
 }
 
