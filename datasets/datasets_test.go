@@ -147,15 +147,17 @@ func TestAxisOrders(t *testing.T) {
 
 func TestLoadRefusals(t *testing.T) {
 	matrix := npyBytes([]int{2, 2}, 1, 2, 3, 4)
-	cube := npyBytes([]int{2, 1, 2}, 1, 2, 3, 4)
+	cube := npyBytes([]int{2, 2, 2}, 1, 2, 3, 4, 5, 6, 7, 8)
 	for _, tc := range []struct {
 		content    []byte
 		axes, want string
 	}{
 		{nil, "", "empty"},
 		{matrix[:len(matrix)-1], "", "truncated"},
-		{[]byte("PK\x03\x04...."), "", ".npz"},
-		{[]byte("\x89HDF\r\n\x1a\n"), "", "HDF5"},
+		{[]byte("PK\x03\x04...."), "", "truncated"},
+		{[]byte("<!DOCTYPE html>"), "", "web page"},
+		{[]byte("\x1f\x8b\x08"), "", "unpack it"},
+		{[]byte("\x01\x00\x02"), "", "format is unknown"},
 		{npyBytes(nil, 1), "", "single number"},
 		{npyBytes([]int{0, 3}), "", "no values"},
 		{npyBytes([]int{1, 2}, 0, math.Inf(1)), "", "[0 1] is infinite"},
@@ -182,11 +184,26 @@ func TestLoadRefusesMoreThanMemory(t *testing.T) {
 	if err := os.Truncate(path, int64(len(header))+1<<40); err != nil {
 		t.Skipf("no sparse files here: %v", err)
 	}
-	if variables, err := datasets.Describe(path); err != nil || variables[0].Shape[0] != 1<<20 {
-		t.Errorf("got %v, %v; want the shape", variables, err)
+	if d, err := datasets.Describe(path); err != nil || d.Variables[0].Shape[0] != 1<<20 {
+		t.Errorf("got %v, %v; want the shape", d, err)
 	}
-	_, err := datasets.LoadAll(path, axes())
+	_, err := datasets.Load(path, axes("t", "x", "y"))
 	wantError(t, err, "memory")
+	_, err = datasets.Summarize(path, axes())
+	wantError(t, err, "over the limit")
+
+	// A part of it, or one sample at a time, is no trouble.
+	part, err := datasets.Load(path, datasets.Selection{Axes: []string{"t", "x", "y"}, Frames: datasets.Range{Step: 1 << 18}, Y: datasets.Index(7)})
+	if err != nil || !slices.Equal(part.Grid.Shape(), []int{4, 1 << 10}) {
+		t.Errorf("got %v, want four frames of one row", err)
+	}
+	d, err := datasets.LoadAll(path, axes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if last, err := d.At(d.Len() - 1); err != nil || len(last.Values) != 1<<20 {
+		t.Errorf("got %v, want the last sample", err)
+	}
 }
 
 func TestSaveShapes(t *testing.T) {
@@ -199,7 +216,7 @@ func TestSaveShapes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := datasets.Describe(path); err != nil || !slices.Equal(got[0].Shape, want) {
+		if got, err := datasets.Describe(path); err != nil || !slices.Equal(got.Variables[0].Shape, want) {
 			t.Errorf("got %v, %v; want shape %v", got, err, want)
 		}
 	}
@@ -209,10 +226,17 @@ func TestSaveShapes(t *testing.T) {
 	check(datasets.SaveAll(path, field.Fields{one}, axes()), 1, 2, 3)
 
 	wantError(t, datasets.Save(path, nil, axes()), "nil")
-	wantError(t, datasets.Save(path+".h5", one, axes()), "end the name in .npy")
-	wantError(t, datasets.Save(path, one, axes("t", "y")), "the data has [t x]")
-	wantError(t, datasets.Save(path, four, axes("t", "x")), "the data has [t x channel]")
+	wantError(t, datasets.Save(path+".txt", one, axes()), "end the name in")
+	wantError(t, datasets.Save(path, one, axes("t", "y")), "the data has t,x;")
+	wantError(t, datasets.Save(path, four, axes("t", "x")), "the data has t,x,channel")
 	wantError(t, datasets.SaveAll(path, field.Fields{}, axes()), "empty")
 	wantError(t, datasets.SaveAll(path, field.Fields{four, one}, axes()), "sample 1")
 	check(nil, 1, 2, 3) // No failure touched the file.
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }

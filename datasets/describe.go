@@ -1,68 +1,102 @@
 package datasets
 
-import "math"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/goursat-lab/goursat/internal/catalog"
+)
+
+// A Description says what a file holds. Print it to get a table.
+type Description struct {
+	Format    string // Such as "HDF5" or "NetCDF-3".
+	Layout    string // Such as "PDEBench"; empty if none is recognised.
+	Variables []Variable
+}
 
 // A Variable describes an array in a file.
 type Variable struct {
 	Name  string // Empty in a format that holds one array, such as .npy.
-	Shape []int  // As NumPy shows it.
+	Shape []int  // As NumPy, SciPy or h5py shows it.
 	Type  string // NumPy's name for the stored type, such as "float32".
+	Unit  string
+	// Axes has each axis' role, as [Selection] names them, or "?" where the file does not tell.
+	// Like Coordinates, it is nil if the file tells nothing of any axis.
+	Axes []string
+	// Coordinates has the name of each axis' coordinates in the file, or "" where there are none.
+	Coordinates []string
+	Default     bool   // It is loaded when the selection names no variable.
+	Problem     string // Why its values cannot be read; empty if they can.
 }
 
-// Describe lists the arrays in a file without reading their values.
-func Describe(path string) ([]Variable, error) {
-	var variables []Variable
-	err := withArray(path, func(a array) error {
-		variables = append(variables, a.variable())
-		return nil
+// Describe lists the arrays in a file without loading them.
+func Describe(path string) (Description, error) {
+	return reading(path, func(c *catalog.Catalog) (Description, error) {
+		d := Description{Format: c.Format, Layout: c.Layout}
+		defaults, _ := c.Choose("")
+		for _, v := range c.Variables {
+			variable := describe(v, v.Axes())
+			variable.Default = slices.Contains(defaults, v)
+			d.Variables = append(d.Variables, variable)
+		}
+		return d, nil
+	}, func() (Description, error) {
+		s, err := summarizeTable(path, Selection{})
+		return Description{Format: "text table", Variables: []Variable{s.Variable}}, err
 	})
-	return variables, err
 }
 
-func (a array) variable() Variable { return Variable{Shape: a.Shape, Type: a.Type.String()} }
-
-// A Summary describes the values of an array.
-type Summary struct {
-	Variable
-	Missing        int     // The number of values that are NaN.
-	Infinite       int     // The number of values that are +Inf or -Inf.
-	Mean, Min, Max float64 // Of the finite values; NaN if there is none.
+func describe(v *catalog.Variable, axes []catalog.Axis) Variable {
+	d := Variable{Name: v.Name, Shape: v.Shape, Type: v.Type, Unit: v.Unit()}
+	if slices.ContainsFunc(axes, func(a catalog.Axis) bool { return a.Role != catalog.Unknown || a.Coordinate != nil }) {
+		for _, a := range axes {
+			d.Axes, d.Coordinates = append(d.Axes, a.Role.String()), append(d.Coordinates, cmp.Or(a.Coordinate, catalog.Indices).Source)
+		}
+	}
+	if v.Refusal != nil {
+		d.Problem = v.Refusal.Error()
+	}
+	return d
 }
 
-// Summarize reads through the selected array, which may have any shape and be larger than memory.
-// The axes need not be named.
-func Summarize(path string, sel Selection) (Summary, error) {
-	s := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
-	var sum float64
-	var finite int
-	err := withArray(path, func(a array) error {
-		if len(sel.Axes) > 0 {
-			if _, err := a.layout(sel, nil); err != nil {
-				return err
+// String returns a table with a row for each variable. A star marks those that need no naming.
+func (d Description) String() string {
+	var b strings.Builder
+	b.WriteString(d.Format)
+	if d.Layout != "" {
+		fmt.Fprintf(&b, ", in the layout of %s", d.Layout)
+	}
+	if d.Format == catalog.FormatMAT73 {
+		b.WriteString(", whose shapes and axes are the reverse of what MATLAB shows")
+	}
+	b.WriteString("\n")
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "  variable\tshape\ttype\taxes\tcoordinates\tunit")
+	for _, v := range d.Variables {
+		mark := "  "
+		if v.Default {
+			mark = "* "
+		}
+		coordinates := slices.DeleteFunc(slices.Clone(v.Coordinates), func(name string) bool { return name == "" })
+		cells := []string{mark + cmp.Or(v.Name, "(array)"), fmt.Sprint(v.Shape), v.Type, strings.Join(v.Axes, ","), strings.Join(coordinates, ", "), v.Unit}
+		if v.Problem != "" {
+			cells[len(cells)-1] = "cannot be read: " + v.Problem
+		}
+		for i, cell := range cells {
+			if strings.ContainsFunc(cell, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+				cells[i] = strconv.QuoteToGraphic(cell) // A file's text must not steer the terminal.
 			}
 		}
-		s.Variable = a.variable()
-		return a.each(func(block []float64) {
-			var part float64 // Summing by blocks limits rounding.
-			for _, v := range block {
-				switch {
-				case math.IsNaN(v):
-					s.Missing++
-				case math.IsInf(v, 0):
-					s.Infinite++
-				default:
-					finite++
-					part, s.Min, s.Max = part+v, min(s.Min, v), max(s.Max, v)
-				}
-			}
-			sum += part
-		})
-	})
-	if err != nil {
-		return Summary{}, err
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	if s.Mean = sum / float64(finite); finite == 0 {
-		s.Min, s.Max = math.NaN(), math.NaN()
+	_ = table.Flush() // A strings.Builder does not fail.
+	var lines []string
+	for line := range strings.Lines(b.String()) {
+		lines = append(lines, strings.TrimRight(line, " \n"))
 	}
-	return s, nil
+	return strings.Join(lines, "\n")
 }

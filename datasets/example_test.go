@@ -28,11 +28,11 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	variables, err := datasets.Describe(path)
+	contents, err := datasets.Describe(path)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("in the file:", variables[0].Shape, variables[0].Type)
+	fmt.Println("in the file:", contents.Variables[0].Shape, contents.Variables[0].Type)
 
 	loaded, err := datasets.Load(path, byPosition)
 	if err != nil {

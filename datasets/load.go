@@ -1,150 +1,166 @@
 package datasets
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
 	"slices"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/memory"
+	"github.com/goursat-lab/goursat/internal/catalog"
 )
 
-// Load reads one field. Its grid has time first, and the array's indices as coordinates.
+// Load reads one field, with the coordinates, units and label that the file has for it. An axis of
+// one point is left out, unless fewer than two axes would remain. A text table gives a field on
+// the grid of its own times and positions; [ReadTable] has more to offer.
 func Load(path string, sel Selection) (*field.Field, error) {
-	var f *field.Field
-	err := withArray(path, func(a array) error {
-		l, err := a.layout(sel, []role{timeAxis, xAxis})
+	return reading(path, func(c *catalog.Catalog) (*field.Field, error) {
+		v, err := newView(c, sel, oneField)
 		if err != nil {
-			return err
-		}
-		if n := l.size(sampleAxis); n > 1 {
-			return fmt.Errorf("the array holds %d samples, want one field; use LoadAll, or save one sample to a file of its own", n)
-		}
-		all, err := a.load(l)
-		if err == nil {
-			f = all.sample(0)
-		}
-		return err
-	})
-	return f, err
-}
-
-// LoadAll reads one field for each index of the sample axis, or a single field if sel names no such axis.
-func LoadAll(path string, sel Selection) (field.Dataset, error) {
-	var d field.Dataset
-	err := withArray(path, func(a array) error {
-		l, err := a.layout(sel, []role{sampleAxis, timeAxis, xAxis})
-		if err != nil {
-			return err
-		}
-		all, err := a.load(l)
-		if err == nil {
-			d = all
-		}
-		return err
-	})
-	return d, err
-}
-
-// layout matches the array's axes to their names, or to the usual ones if sel has none.
-func (a array) layout(sel Selection, usual []role) (layout, error) {
-	roles, err := sel.roles()
-	switch {
-	case err != nil:
-		return nil, err
-	case len(a.Shape) == 0:
-		return nil, errors.New("the file holds a single number, want an array")
-	case a.Len() == 0:
-		return nil, fmt.Errorf("the array has shape %v and so no values; save it again with its data", a.Shape)
-	case roles == nil && len(usual) != len(a.Shape):
-		return nil, fmt.Errorf("the array has shape %v, which does not fit the usual axes %v; name its axes in order, from sample, t, x, y, z and channel", a.Shape, usual)
-	case roles == nil:
-		roles = usual
-	case len(roles) != len(a.Shape):
-		return nil, fmt.Errorf("the array has shape %v, but the axes named are %v; give one name to each", a.Shape, roles)
-	}
-	l := make(layout, len(roles))
-	for k, r := range roles {
-		l[k] = dim{role: r, size: a.Shape[k], stride: 1}
-		for j, other := range roles {
-			if other > r {
-				l[k].stride *= a.Shape[j]
-			}
-		}
-	}
-	if a.Fortran {
-		slices.Reverse(l)
-	}
-	return l, nil
-}
-
-func (a array) load(l layout) (*stack, error) {
-	count := a.Len()
-	for _, size := range a.Shape {
-		count += size // Coordinates.
-	}
-	if err := memory.Check(8 * float64(count)); err != nil {
-		return nil, fmt.Errorf("cannot load an array of shape %v: %w; save a part of it to another file", a.Shape, err)
-	}
-	s := &stack{samples: l.size(sampleAxis)}
-	for r := timeAxis; r <= zAxis; r++ {
-		if l.index(r) >= 0 {
-			s.grid = append(s.grid, indexAxis(r.String(), l.size(r)))
-		}
-	}
-	if err := s.grid.Validate(); err != nil {
-		return nil, err
-	}
-	if l.index(channelAxis) >= 0 {
-		s.channels = make([]field.Channel, l.size(channelAxis))
-	}
-	s.values = make([]float64, a.Len())
-	at := newCursor(l)
-	err := a.each(func(block []float64) {
-		for _, v := range block {
-			s.values[at.next()] = v
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i := range s.samples {
-		if err := s.sample(i).Validate(); err != nil {
-			if s.samples > 1 {
-				err = fmt.Errorf("sample %d: %w", i, err)
-			}
 			return nil, err
 		}
+		if n := v.samples(); n > 1 {
+			return nil, fmt.Errorf("there are %d samples, want one field; choose one, as in Samples: datasets.Index(0), or use LoadAll", n)
+		}
+		if err := v.checkMemory(); err != nil {
+			return nil, err
+		}
+		values, err := v.read(0, 1)
+		if err != nil {
+			return nil, err
+		}
+		return v.field(0, values)
+	}, func() (*field.Field, error) {
+		fields, err := wholeTable(path, sel, loadTable)
+		if err != nil {
+			return nil, err
+		}
+		if len(fields) != 1 {
+			return nil, fmt.Errorf("the table has %d samples, want one field; use LoadAll", len(fields))
+		}
+		return fields[0], nil
+	})
+}
+
+// LoadAll returns one field for each selected sample, or a single field if there is no sample axis.
+// The fields are those of [Load], and are read when they are asked for, so the file may be larger
+// than memory. It stays open until the data set is unreachable. The data set is safe for concurrent use.
+func LoadAll(path string, sel Selection) (field.Dataset, error) {
+	c, err := catalog.Open(path)
+	if errors.Is(err, catalog.ErrText) {
+		var fields field.Fields
+		if fields, err = wholeTable(path, sel, loadTable); err == nil {
+			return fields, nil
+		}
 	}
-	return s, nil
-}
-
-func indexAxis(name string, n int) field.Axis {
-	coords := make([]float64, n)
-	for i := range coords {
-		coords[i] = float64(i)
+	if err != nil {
+		return nil, fileError("reading", path, err)
 	}
-	return field.Axis{Name: name, Coords: coords}
-}
-
-// A stack is a data set of fields on one grid.
-type stack struct {
-	grid     field.Grid
-	channels []field.Channel
-	samples  int
-	values   []float64 // Shape [samples, grid points, channels].
-}
-
-func (s *stack) Len() int { return s.samples }
-
-func (s *stack) At(i int) (*field.Field, error) {
-	if i < 0 || i >= s.samples {
-		return nil, fmt.Errorf("datasets: there is no sample %d in a data set of %d; they are numbered from 0", i, s.samples)
+	d := &fileDataset{path: path}
+	if err := d.begin(c, sel); err != nil {
+		_ = c.Close()
+		return nil, fileError("reading", path, err)
 	}
-	return s.sample(i), nil
+	runtime.AddCleanup(d, func(c *catalog.Catalog) { _ = c.Close() }, c)
+	return d, nil
 }
 
-func (s *stack) sample(i int) *field.Field {
-	n := len(s.values) / s.samples
-	return &field.Field{Grid: s.grid, Channels: s.channels, Values: s.values[i*n : (i+1)*n : (i+1)*n]}
+const (
+	// readAhead is the most values that are read before they are asked for. In some files each
+	// sample is spread over the whole array, and reading them one by one would take quadratic time.
+	readAhead = 1 << 23
+	// smallDataset is the most values that are hashed in full, in place of a key.
+	smallDataset = 1 << 23
+)
+
+type fileDataset struct {
+	path string
+	info fs.FileInfo
+	key  string
+
+	mu     sync.Mutex
+	view   *view
+	first  int       // The number of the first sample in values.
+	values []float64 // Some samples in a row.
+}
+
+// begin reads the first sample, so that most errors come early.
+func (d *fileDataset) begin(c *catalog.Catalog, sel Selection) (err error) {
+	if d.info, err = os.Stat(d.path); err != nil {
+		return err
+	}
+	if d.view, err = newView(c, sel, manyFields); err != nil {
+		return err
+	}
+	if err := d.view.checkMemory(); err != nil {
+		return err
+	}
+	f, err := d.at(0)
+	if err != nil || float64(d.Len())*float64(len(f.Values)) <= smallDataset {
+		return err
+	}
+	// The first sample stands for the code that decodes the file.
+	digest := xxhash.New()
+	_, _ = fmt.Fprintf(digest, "%q %d %d %#v %v %v", d.info.Name(), d.info.Size(), d.info.ModTime().UnixNano(), sel, f.Grid, f.Channels)
+	for block := range slices.Chunk(f.Values, writeBlock) {
+		_ = binary.Write(digest, binary.LittleEndian, block)
+	}
+	d.key = fmt.Sprintf("file-%016x", digest.Sum64())
+	return nil
+}
+
+// Key identifies a large data set by its file's name, size and time, its selection and its first
+// sample. It is empty for a small one, which is thus known by its contents alone.
+func (d *fileDataset) Key() string { return d.key }
+
+func (d *fileDataset) Len() int { return d.view.samples() }
+
+func (d *fileDataset) At(i int) (*field.Field, error) {
+	if i < 0 || i >= d.Len() {
+		return nil, fmt.Errorf("datasets: there is no sample %d in a data set of %d; they are numbered from 0", i, d.Len())
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock() // This also keeps d reachable, and so the file open.
+	f, err := d.at(i)
+	if err != nil {
+		return nil, fileError("reading", d.path, err)
+	}
+	return f, nil
+}
+
+func (d *fileDataset) at(i int) (*field.Field, error) {
+	size := d.view.sampleSize()
+	if held := len(d.values) / size; i < d.first || i >= d.first+held {
+		// A file that is replaced, as Save does it, stays as it was for those who have it open.
+		if now, err := os.Stat(d.path); err == nil && os.SameFile(now, d.info) && (now.Size() != d.info.Size() || !now.ModTime().Equal(d.info.ModTime())) {
+			return nil, errors.New("the file has changed since it was opened; load it again")
+		}
+		n := 1
+		if i == d.first+held { // While samples are read in order, ever more are read at once.
+			n = max(min(2*held, readAhead/size, d.Len()-i), 1)
+		}
+		d.values = nil
+		values, err := d.view.read(i, n)
+		if err != nil {
+			return nil, err
+		}
+		d.first, d.values = i, values
+	}
+	values := d.values[(i-d.first)*size:][:size]
+	if size > readAhead {
+		d.values = nil
+	} else {
+		values = slices.Clone(values)
+	}
+	f, err := d.view.field(i, values)
+	if err != nil && d.Len() > 1 {
+		err = fmt.Errorf("sample %d: %w", d.view.sampleNumber(i), err)
+	}
+	return f, err
 }

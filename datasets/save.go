@@ -1,43 +1,76 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/atomicfile"
+	"github.com/goursat-lab/goursat/internal/catalog"
+	"github.com/goursat-lab/goursat/internal/hdf5file"
 	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/npy"
 )
 
-// Save writes a field's values as float64, in the axis order of sel. The path must end in .npy.
-// Without Axes the order is the grid's, followed by a channel axis if there are several channels.
-// A file that is already there is replaced only once the new one is complete.
+// Save writes a field as float64, in the format that the path's ending names:
+//
+//   - .h5, .hdf5 or .nc: HDF5 with coordinates, units and the label, which is also NetCDF-4.
+//     Each channel is an array; sel.Variable names it if there is one.
+//   - .npy: the values alone, with a channel axis if there are several channels.
+//   - .csv: one row for each point.
+//
+// Arrays have the axis order of sel, or else the grid's. An axis that sel names and the field lacks
+// gets length 1. A file that is already there is replaced only once the new one is complete.
 func Save(path string, f *field.Field, sel Selection) error {
-	if err := save(path, field.Fields{f}, sel, nil); err != nil {
-		return fileError("saving", path, err)
-	}
-	return nil
+	return savingError(path, save(path, field.Fields{f}, sel, false))
 }
 
 // SaveAll is like [Save] for a data set whose fields have one shape. Without Axes the sample axis
-// is first, and then only one field is in memory at a time.
+// is first. One field is in memory at a time, unless a .npy file is to have another axis first.
 func SaveAll(path string, d field.Dataset, sel Selection) error {
-	if err := save(path, d, sel, []role{sampleAxis}); err != nil {
+	return savingError(path, save(path, d, sel, true))
+}
+
+// SaveLike is like [Save], but undoes what Load(source, sel) did to the array: the file gets the
+// source's axes, those of length 1 included, in the source's order and direction. The field needs
+// as many axes as Load gives, but may have other points along them. A table has no
+// such order, so as the source it leaves the field's own.
+func SaveLike(path string, f *field.Field, source string, sel Selection) error {
+	if strings.EqualFold(filepath.Ext(path), ".csv") { // Its rows name their points.
+		return Save(path, f, Selection{})
+	}
+	if err := f.Validate(); err != nil {
+		return savingError(path, err)
+	}
+	stored := &field.Field{Grid: slices.Clone(f.Grid), Channels: f.Channels, Values: slices.Clone(f.Values), Label: f.Label}
+	dims, err := reading(source, func(c *catalog.Catalog) ([]catalog.Dim, error) {
+		v, err := newView(c, sel, oneField)
+		if err != nil {
+			return nil, err
+		}
+		return v.arrangeLike(stored)
+	}, func() ([]catalog.Dim, error) { return arrange(stored, 1, nil, false) })
+	if err != nil {
+		return err
+	}
+	return savingError(path, write(path, field.Fields{stored}, dims))
+}
+
+func savingError(path string, err error) error {
+	if err != nil {
 		return fileError("saving", path, err)
 	}
 	return nil
 }
 
-// save writes d. If sel names no axes, those of leading come before the field's own.
-func save(path string, d field.Dataset, sel Selection, leading []role) error {
-	if ext := filepath.Ext(path); !strings.EqualFold(ext, ".npy") {
-		return fmt.Errorf("cannot write the format %q; end the name in .npy", ext)
-	}
+func save(file string, d field.Dataset, sel Selection, sampleAxis bool) error {
 	if d == nil || d.Len() == 0 {
 		return errors.New("the data set is empty; check the error of the call that made it")
 	}
@@ -48,119 +81,102 @@ func save(path string, d field.Dataset, sel Selection, leading []role) error {
 	if err := first.Validate(); err != nil {
 		return err
 	}
-	l, err := saveLayout(first, d.Len(), sel, leading)
+	named, err := catalog.ParseRoles(sel.Axes)
 	if err != nil {
 		return err
 	}
-	batch, part := d.Len(), l // The fields that are in memory together, and their layout.
-	if l[0].role == sampleAxis {
-		batch, part = 1, l[1:]
+	dims, err := arrange(first, d.Len(), named, sampleAxis)
+	if err != nil {
+		return err
 	}
-	if err := memory.Check(8 * float64(batch) * float64(len(first.Values))); err != nil {
-		return fmt.Errorf("cannot reorder the data set: %w; put the sample axis first", err)
+	u := uniform{Dataset: d, first: first}
+	if sel.Variable != "" {
+		u.name = path.Base(sel.Variable)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		if err := npy.WriteHeader(w, l.shape()); err != nil {
-			return err
-		}
-		values := make([]float64, 0, batch*len(first.Values))
-		for i := range d.Len() {
-			f, err := sampleLike(first, d, i)
-			if err != nil {
-				return fmt.Errorf("sample %d: %w", i, err)
-			}
-			if values = append(values, f.Values...); len(values) == cap(values) {
-				if err := writeValues(w, values, part); err != nil {
-					return err
-				}
-				values = values[:0]
-			}
-		}
-		return nil
-	})
+	return write(file, u, dims)
 }
 
-// sampleLike returns field i of d, which must have the shape of first.
-func sampleLike(first *field.Field, d field.Dataset, i int) (*field.Field, error) {
-	f, err := d.At(i)
+// A uniform data set checks that each field is valid and has the shape of the first.
+type uniform struct {
+	field.Dataset
+	first *field.Field
+	name  string // If not empty, the new name of an only channel.
+}
+
+func (u uniform) At(i int) (*field.Field, error) {
+	f, err := u.Dataset.At(i)
+	if err == nil {
+		err = f.Validate()
+	}
+	if err == nil && (!slices.Equal(f.Grid.Shape(), u.first.Grid.Shape()) || f.NumChannels() != u.first.NumChannels()) {
+		err = fmt.Errorf("it has shape %v and %d channel(s), unlike the first with %v and %d; save it to a file of its own",
+			f.Grid.Shape(), f.NumChannels(), u.first.Grid.Shape(), u.first.NumChannels())
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("sample %d: %w", i, err)
 	}
-	if err := f.Validate(); err != nil {
-		return nil, err
-	}
-	if !slices.Equal(f.Grid.Shape(), first.Grid.Shape()) || f.NumChannels() != first.NumChannels() {
-		return nil, fmt.Errorf("it has shape %v and %d channel(s), unlike the first with %v and %d; save it to a file of its own",
-			f.Grid.Shape(), f.NumChannels(), first.Grid.Shape(), first.NumChannels())
+	if u.name != "" && f.NumChannels() == 1 {
+		renamed := *f
+		renamed.Channels = make([]field.Channel, 1)
+		copy(renamed.Channels, f.Channels)
+		renamed.Channels[0].Name, f = u.name, &renamed
 	}
 	return f, nil
 }
 
-func writeValues(w io.Writer, values []float64, l layout) error {
-	at := newCursor(l)
-	buffer := make([]float64, min(len(values), blockSize))
-	for left := len(values); left > 0; left -= blockSize {
-		block := buffer[:min(left, blockSize)]
-		for i := range block {
-			block[i] = values[at.next()]
-		}
-		if err := npy.WriteValues(w, block); err != nil {
+func write(path string, d field.Dataset, dims []catalog.Dim) error {
+	switch ext := filepath.Ext(path); strings.ToLower(ext) {
+	case ".h5", ".hdf5", ".nc":
+		return atomicfile.Replace(path, func(temporary *os.File) error {
+			out, err := hdf5file.Create(temporary.Name())
+			if err != nil {
+				return err
+			}
+			return cmp.Or(catalog.Write(out, d, dims), out.Close())
+		})
+	case ".npy":
+		return atomicfile.Write(path, func(w io.Writer) error { return writeArray(w, d, dims) })
+	case ".csv":
+		return atomicfile.Write(path, func(w io.Writer) error { return writeTable(w, d) })
+	default:
+		return fmt.Errorf("cannot write the format %q; end the name in .h5, .hdf5, .nc, .npy or .csv", ext)
+	}
+}
+
+// writeBlock is the number of values that are encoded at a time.
+const writeBlock = 1 << 15
+
+// writeArray writes .npy.
+func writeArray(w io.Writer, d field.Dataset, dims []catalog.Dim) error {
+	batch := dims // The axes of the fields that are in memory together.
+	if dims[0].Role == catalog.Sample {
+		batch = dims[1:]
+	}
+	size := catalog.Count(batch)
+	if err := memory.Check(8 * float64(size)); err != nil {
+		return fmt.Errorf("cannot reorder the data set: %w; put the sample axis first", err)
+	}
+	if err := npy.WriteHeader(w, catalog.Shape(dims)); err != nil {
+		return err
+	}
+	values, buffer := make([]float64, 0, size), make([]float64, min(size, writeBlock))
+	for i := range d.Len() {
+		f, err := d.At(i)
+		if err != nil {
 			return err
 		}
+		if values = append(values, f.Values...); len(values) < size {
+			continue
+		}
+		at := catalog.NewCursor(batch, 0)
+		for left := size; left > 0; left -= writeBlock {
+			block := buffer[:min(left, writeBlock)]
+			at.Gather(block, values)
+			if err := npy.WriteValues(w, block); err != nil {
+				return err
+			}
+		}
+		values = values[:0]
 	}
 	return nil
-}
-
-// saveLayout returns the axes of a file that holds some samples shaped like f.
-func saveLayout(f *field.Field, samples int, sel Selection, leading []role) (layout, error) {
-	if len(f.Grid) > int(zAxis) {
-		return nil, fmt.Errorf("the grid has %d axes, want at most t, x, y and z", len(f.Grid))
-	}
-	own := layout{{role: sampleAxis, size: samples, stride: len(f.Values)}}
-	onGrid, stride := gridRoles(f.Grid), len(f.Values)
-	for k, size := range f.Grid.Shape() {
-		stride /= size
-		own = append(own, dim{role: onGrid[k], size: size, stride: stride})
-	}
-	own = append(own, dim{role: channelAxis, size: f.NumChannels(), stride: 1})
-
-	var needed []role
-	for _, d := range own {
-		if d.role.onGrid() || d.size > 1 || slices.Contains(leading, d.role) && len(sel.Axes) == 0 {
-			needed = append(needed, d.role)
-		}
-	}
-	roles, err := sel.roles()
-	switch {
-	case err != nil:
-		return nil, err
-	case roles == nil:
-		roles = needed
-	}
-	var l layout
-	for _, r := range roles {
-		if i := own.index(r); i >= 0 {
-			l = append(l, own[i])
-		}
-	}
-	if len(l) < len(roles) || slices.ContainsFunc(needed, func(r role) bool { return l.index(r) < 0 }) {
-		return nil, fmt.Errorf("the axes named are %v, but the data has %v; name those, in any order", roles, needed)
-	}
-	return l, nil
-}
-
-// gridRoles knows a grid's axes by their names or, if those do not tell, takes them for t, x, y and z.
-func gridRoles(g field.Grid) []role {
-	roles := make([]role, len(g))
-	for k, a := range g {
-		r, ok := roleOf(a.Name)
-		if !ok || !r.onGrid() || slices.Contains(roles[:k], r) {
-			for k := range roles {
-				roles[k] = timeAxis + role(k)
-			}
-			break
-		}
-		roles[k] = r
-	}
-	return roles
 }

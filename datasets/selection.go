@@ -1,69 +1,91 @@
 package datasets
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"unicode"
+
+	"github.com/goursat-lab/goursat/internal/arrayfile"
+	"github.com/goursat-lab/goursat/internal/catalog"
 )
 
-// A Selection says how an array in a file corresponds to fields.
+// A Selection says which part of a file to take, and what its axes mean. The zero value takes all
+// of the file's only field. Saving uses Variable and Axes alone.
 type Selection struct {
-	// Axes names the array's axes in the order of its shape, such as {"x", "t"}. The names are
-	// sample, t, x, y, z and channel; letter case and spaces are ignored, and spellings such as
-	// "time" are understood. Nil means t, x when loading a field; sample, t, x when loading a data
-	// set; and the field's own order when saving.
+	// Variable names an array, such as "train/u", or a group that holds one field, such as "train".
+	// A .npy file needs none, and ignores it.
+	Variable string
+	// Channels, in place of Variable, names several arrays on one grid, to be the channels of a field.
+	Channels []string
+
+	// Axes names the array's axes in the order of its shape, such as {"x", "t"}; those of length 1
+	// may be left out. The names are sample, t, x, y, z and channel. Letter case and spaces are
+	// ignored, and spellings such as "time" are understood. Nil means what the file tells or, if it
+	// tells nothing, t, x for a field and sample, t, x for a data set. When saving, nil means the
+	// field's own order.
 	Axes []string
+
+	Samples, Frames, X, Y, Z Range // The indices to take along each axis, as the file numbers them.
 }
 
-// A role is what an axis means. Roles are numbered in the order of the axes in memory.
-type role int
-
-const (
-	sampleAxis role = iota
-	timeAxis
-	xAxis
-	yAxis
-	zAxis
-	channelAxis
-)
-
-// spellings has the names of each role, the usual one first.
-var spellings = [...][]string{
-	sampleAxis:  {"sample", "samples", "n", "batch", "trajectory", "trajectories"},
-	timeAxis:    {"t", "time", "times", "frame", "frames"},
-	xAxis:       {"x", "space", "position", "positions"},
-	yAxis:       {"y"},
-	zAxis:       {"z"},
-	channelAxis: {"channel", "channels", "c", "component", "components"},
+// A Range selects the indices Start, Start+Step and so on, up to but not including Stop.
+// The zero value selects all of them.
+type Range struct {
+	Start int
+	Stop  int // 0 means the end of the axis.
+	Step  int // 0 means 1.
 }
 
-func (r role) String() string { return spellings[r][0] }
+// Index returns the range of index i alone.
+func Index(i int) Range { return Range{Start: i, Stop: i + 1} }
 
-func (r role) onGrid() bool { return r != sampleAxis && r != channelAxis }
-
-func roleOf(name string) (role, bool) {
-	name = strings.ToLower(strings.TrimSpace(name))
-	i := slices.IndexFunc(spellings[:], func(names []string) bool { return slices.Contains(names, name) })
-	return role(i), i >= 0
-}
-
-// roles returns the meaning of each axis, or nil if none is named.
-func (s Selection) roles() ([]role, error) {
-	var roles []role
-	separator := func(c rune) bool { return c == ',' || unicode.IsSpace(c) }
-	for name := range strings.FieldsFuncSeq(strings.Join(s.Axes, ","), separator) {
-		r, ok := roleOf(name)
-		if !ok {
-			return nil, fmt.Errorf("unknown axis %q, want sample, t, x, y, z or channel", name)
-		}
-		if slices.Contains(roles, r) {
-			return nil, fmt.Errorf("axis %s is named twice; name each axis once", r)
-		}
-		roles = append(roles, r)
+// Validate reports unknown axes, and ranges that are empty or go backwards.
+func (s Selection) Validate() error {
+	_, err := catalog.ParseRoles(s.Axes)
+	if s.Variable != "" && len(s.Channels) > 0 {
+		err = errors.Join(err, errors.New("both Variable and Channels are set; list every array in Channels"))
 	}
-	if roles != nil && !slices.ContainsFunc(roles, role.onGrid) {
-		return nil, fmt.Errorf("the axes %v have no time or space; name at least one t, x, y or z", roles)
+	for role := catalog.Sample; role <= catalog.Z; role++ {
+		if name, r := s.along(role); r.Start < 0 || r.Step < 0 || r.Stop != 0 && r.Stop <= r.Start {
+			err = errors.Join(err, fmt.Errorf("%s is %+v, want 0 ≤ Start < Stop and a Step of 1 or more", name, r))
+		}
 	}
-	return roles, nil
+	return err
+}
+
+// along returns the range for the samples, time or a space axis, and the name of its setting.
+func (s Selection) along(role catalog.Role) (name string, r Range) {
+	i := role - catalog.Sample
+	return [...]string{"Samples", "Frames", "X", "Y", "Z"}[i], [...]Range{s.Samples, s.Frames, s.X, s.Y, s.Z}[i]
+}
+
+func (s Selection) hasRanges() bool { return cmp.Or(s.Samples, s.Frames, s.X, s.Y, s.Z) != Range{} }
+
+// indices returns what the selection takes of an axis of some size.
+func (s Selection) indices(role catalog.Role, size int) (arrayfile.Range, error) {
+	name, r := s.along(role)
+	stop, step := cmp.Or(r.Stop, size), cmp.Or(r.Step, 1)
+	if r.Start >= size || stop > size {
+		return arrayfile.Range{}, fmt.Errorf("%s is %+v, but axis %s has length %d; indices count from 0, and a Stop of 0 means the end", name, r, role, size)
+	}
+	return arrayfile.Range{Start: r.Start, Count: (stop-r.Start-1)/step + 1, Stride: min(step, size)}, nil
+}
+
+// variables returns the arrays that the selection names.
+func (s Selection) variables(c *catalog.Catalog) ([]*catalog.Variable, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if len(s.Channels) == 0 {
+		return c.Choose(s.Variable)
+	}
+	var all []*catalog.Variable
+	for _, name := range s.Channels {
+		some, err := c.Choose(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
 }

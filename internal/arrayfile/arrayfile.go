@@ -13,6 +13,19 @@ type File interface {
 	Close() error
 }
 
+// A Writer makes a file of float64 arrays that share named dimensions.
+type Writer interface {
+	// Define adds an array, by its Name, Shape and Dimensions. One that has the name of its only
+	// dimension holds that dimension's coordinates.
+	Define(a Array) error
+	// Write stores values, last axis fastest, in a slab of an array that has been defined.
+	Write(name string, slab []Range, values []float64) error
+	// SetAttributes adds attributes to an array, or to the root if name is "".
+	SetAttributes(name string, attributes Attributes) error
+	// Close completes the file.
+	Close() error
+}
+
 // An Array describes one array of a file.
 type Array struct {
 	Name       string   // A path such as "train/u"; empty in a format that holds one array.
@@ -21,7 +34,9 @@ type Array struct {
 	Dimensions []string // The name of each axis, in a format that has them.
 	// ColumnMajor says that the first axis is fastest on disk, so blocks are best cut along the last.
 	ColumnMajor bool
-	Attributes  Attributes
+	// Chunk, if not nil, is the shape of the pieces that are stored and compressed together.
+	Chunk      []int
+	Attributes Attributes
 	// Refusal, if not nil, is why the values cannot be read, such as that they are complex.
 	Refusal error
 }
@@ -31,8 +46,33 @@ type Range struct {
 	Start, Count, Stride int
 }
 
+// Whole returns the slab that covers an array of a shape.
+func Whole(shape []int) []Range {
+	slab := make([]Range, len(shape))
+	for k, size := range shape {
+		slab[k] = Range{Count: size, Stride: 1}
+	}
+	return slab
+}
+
 // Attributes are metadata by name.
 type Attributes map[string]Attribute
+
+// Text returns an attribute's first text, or "" if it has none.
+func (a Attributes) Text(name string) string {
+	if texts := a[name].Texts; len(texts) > 0 {
+		return texts[0]
+	}
+	return ""
+}
+
+// Number returns an attribute's value, if that is a single number.
+func (a Attributes) Number(name string) (value float64, ok bool) {
+	if numbers := a[name].Numbers; len(numbers) == 1 {
+		return numbers[0], true
+	}
+	return 0, false
+}
 
 // An Attribute is a list of numbers or a list of texts.
 type Attribute struct {

@@ -18,6 +18,21 @@ import (
 // The data first goes to a temporary file beside path, named "." + its base name + digits, which
 // only a killed process leaves behind.
 func Write(path string, write func(io.Writer) error) error {
+	return Replace(path, func(file *os.File) error {
+		buffered := bufio.NewWriterSize(file, 1<<16)
+		if err := write(buffered); err != nil {
+			return err
+		}
+		if err := buffered.Flush(); err != nil {
+			return fmt.Errorf("writing %s: %w", path, err)
+		}
+		return nil
+	})
+}
+
+// Replace is like [Write], but hands fill the temporary file itself, for a library that opens it
+// by name. fill must neither close nor replace it.
+func Replace(path string, fill func(temporary *os.File) error) error {
 	failed := func(err error) error { return fmt.Errorf("writing %s: %w", path, err) }
 	if _, name := filepath.Split(path); name == "" {
 		return fmt.Errorf("cannot write to %q; give the name of a file", path)
@@ -42,12 +57,8 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	defer func() { _ = file.Cleanup() }()
 
-	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err := write(buffered); err != nil {
+	if err := fill(file.File); err != nil {
 		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return failed(err)
 	}
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return failed(err)

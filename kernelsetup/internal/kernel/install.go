@@ -100,8 +100,9 @@ func (s *setup) findGo(ctx context.Context) error {
 	env["GOEXPERIMENT"] = "simd"
 	env["GOMLX_NO_AUTO_INSTALL"] = "1"
 	env["CGO_ENABLED"] = "1"
-	// Each cell is linked afresh and runs go get. These two cut seconds from that.
-	env["GOFLAGS"] = "-buildvcs=false -ldflags=-s"
+	// Each cell is linked afresh and runs go get. These two cut seconds from that, and the tag
+	// builds package datasets with the HDF5 that set-up provides.
+	env["GOFLAGS"] = "-buildvcs=false -ldflags=-s -tags=hdf5"
 	env["GOPROXY"] = "off"
 
 	s.kernel = &Kernel{

@@ -1,0 +1,87 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/goursat-lab/goursat/internal/arrayfile"
+	"github.com/goursat-lab/goursat/internal/catalog"
+)
+
+// A Summary describes the values of an array, after unpacking.
+type Summary struct {
+	Variable
+	Missing        int     // The number of values that are NaN or the file's fill value.
+	Infinite       int     // The number of values that are +Inf or -Inf.
+	Mean, Min, Max float64 // Of the finite values; NaN if there is none.
+}
+
+// maxSummarized is the most values that are read through: half a terabyte of float32. A tiny HDF5
+// file can declare any number.
+const maxSummarized = 1 << 37
+
+// Summarize reads through the selected array, or the values of a text table. The array may have any
+// shape and be larger than memory. Its axes need not be named, unless sel takes a part of them; the
+// summary then has that part's shape.
+func Summarize(path string, sel Selection) (Summary, error) {
+	return reading(path, func(c *catalog.Catalog) (Summary, error) {
+		variables, err := sel.variables(c)
+		if err != nil {
+			return Summary{}, err
+		}
+		if len(variables) > 1 {
+			var names []string
+			for _, v := range variables {
+				names = append(names, v.Name)
+			}
+			return Summary{}, fmt.Errorf("the field has several arrays; name the variable, one of %s", strings.Join(names, ", "))
+		}
+		v := variables[0]
+		axes, slab := v.Axes(), arrayfile.Whole(v.Shape)
+		if strings.Join(sel.Axes, "") != "" || sel.hasRanges() {
+			view, err := newView(c, sel, oneField)
+			if err != nil {
+				return Summary{}, err
+			}
+			axes, slab = view.parts[0].axes, view.slab(view.parts[0], 0, view.samples())
+		}
+		s := Summary{Variable: describe(v, axes)}
+		if err := s.measure(v, slab); err != nil {
+			return Summary{}, variableError(v, err)
+		}
+		return s, nil
+	}, func() (Summary, error) { return wholeTable(path, sel, summarizeTable) })
+}
+
+func (s *Summary) measure(v *catalog.Variable, slab []arrayfile.Range) error {
+	count := 1
+	s.Shape = make([]int, len(slab))
+	for k, r := range slab {
+		s.Shape[k], count = r.Count, count*r.Count
+	}
+	if count > maxSummarized {
+		return fmt.Errorf("its shape %v is over the limit of %d values; select a part of it", s.Shape, maxSummarized)
+	}
+	var sum float64
+	least, most := math.Inf(1), math.Inf(-1)
+	err := v.Blocks(slab, func(b catalog.Block) {
+		var part float64 // Summing by blocks limits rounding.
+		for _, x := range b.Values {
+			switch {
+			case math.IsNaN(x):
+				s.Missing++
+			case math.IsInf(x, 0):
+				s.Infinite++
+			default:
+				part, least, most = part+x, min(least, x), max(most, x)
+			}
+		}
+		sum += part
+	})
+	finite := count - s.Missing - s.Infinite
+	if s.Mean, s.Min, s.Max = sum/float64(finite), least, most; finite == 0 {
+		s.Min, s.Max = math.NaN(), math.NaN()
+	}
+	return err
+}
