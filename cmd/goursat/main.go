@@ -57,6 +57,7 @@ func newRootCommand() *cobra.Command {
 		newBenchCommand(),
 		newGenerateCommand(),
 		newInfoCommand(),
+		newCheckCommand(),
 		newSetupCommand(),
 		newDoctorCommand(),
 		newLabCommand(),

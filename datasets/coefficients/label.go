@@ -32,7 +32,7 @@ func labelled(l field.Label, dims int) *label {
 	var values map[string]float64 // By the name of the term. The others are zero.
 	switch name {
 	case "advection":
-		values = map[string]float64{"c": get("c")}
+		values = map[string]float64{"c": getOr("c", get("a"))}
 	case "heat":
 		values, result.forced = map[string]float64{"nu": get("nu")}, true
 	case "burgers", "viscous-burgers":

@@ -60,13 +60,12 @@ func Find(t *testing.T, f arrayfile.File, name string) arrayfile.Array {
 
 // Values reads a whole array.
 func Values(f arrayfile.File, a arrayfile.Array) ([]float64, error) {
-	slab, n := make([]arrayfile.Range, len(a.Shape)), 1
-	for k, size := range a.Shape {
-		slab[k] = arrayfile.Range{Count: size, Stride: 1}
+	n := 1
+	for _, size := range a.Shape {
 		n *= size
 	}
 	values := make([]float64, n)
-	return values, f.Read(a.Name, slab, values)
+	return values, f.Read(a.Name, arrayfile.Whole(a.Shape), values)
 }
 
 // Counts checks an array that holds first, first+1, ... with the last axis fastest.
