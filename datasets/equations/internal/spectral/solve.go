@@ -117,7 +117,7 @@ func (s *solver) advance(until float64) error {
 	}
 	if !s.problem.Fixed && !s.resolves(s.level, 1) {
 		if points(s.level) >= MaxPoints(s.u.Axes) {
-			return fmt.Errorf("the solution is too sharp for %d points at t = %.4g", points(s.level), s.t)
+			return fmt.Errorf("the solution gets too sharp for %d points, or blows up, at t = %.4g", points(s.level), s.t)
 		}
 		return s.moveTo(s.level + 1)
 	}
