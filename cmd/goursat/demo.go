@@ -53,6 +53,7 @@ func demo(ctx context.Context, figurePath string) (*report, error) {
 	if job.readings, err = field.Sample(job.truth, field.Random{Rate: 0.02, Seed: 1}); err != nil {
 		return nil, err
 	}
+	job.grid = job.truth.Grid
 	estimate, err := job.run(ctx)
 	if err != nil {
 		return nil, err

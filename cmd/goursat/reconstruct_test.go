@@ -37,6 +37,9 @@ func inScratch(t *testing.T) {
 
 type printedReport struct {
 	Readings   int
+	RMSE       float64
+	Grid       []axisReport
+	Warnings   []string
 	Unobserved float64 `json:"rmse_unobserved"`
 	Baseline   struct {
 		Unobserved float64 `json:"rmse_unobserved"`
@@ -136,13 +139,28 @@ func TestReconstructRefusals(t *testing.T) {
 	if err := datasets.Save("small.npy", &field.Field{Grid: field.Grid{field.Span("t", 0, 1, 2), field.Span("x", 0, 0, 1)}, Values: []float64{1, 2}}, spaceFirst); err != nil {
 		t.Fatal(err)
 	}
+	writeText(t, "in.csv", "t,0,1\n0,1,2\n1,3,4\n")
+	writeText(t, "map.csv", "t,x,y,u\n0,0,0,1\n")
 	for want, args := range map[string][]string{
 		"want one,":           {},
 		"are NaN":             {"nan.npy"},
 		"linear, npde":        {"in.npy", "--method", "cubic"},
 		"Rate is 0":           {"in.npy", "--keep", "0"},
 		"no readings":         {"in.npy", "--keep", "0.001"},
-		"ends in .npy":        {"in.npy", "--out", "out.csv"},
+		"end the name in":     {"in.npy", "--out", "out.xlsx"},
+		"not a directory":     {"in.npy", "--out", "in.npy/out.npy"},
+		"the axes named":      {"in.csv", "--axes", "t,channel", "--out", "out.npy"},
+		"for a table":         {"in.npy", "--missing", "-9999"},
+		"for arrays":          {"in.csv", "--select", "y=1"},
+		"indices from 0":      {"in.npy", "--select", "y=north"},
+		"one space axis":      {"map.csv"},
+		"dmy, mdy":            {"in.csv", "--date-order", "european"},
+		"at most once":        {"in.csv", "--grid", "y=0:1:3"},
+		"number of points":    {"in.csv", "--grid", "x=0:1:0.1"},
+		"plain numbers":       {"in.csv", "--grid", "t=2024-01-01:2024-01-02:3"},
+		"lower end first":     {"in.csv", "--grid", "x=1:0:3"},
+		"input's coordinates": {"in.csv", "--grid", "x=100:200:3"},
+		"over the limit":      {"in.csv", "--grid", "x=1000000,t=1000000"},
 		"ends in .png":        {"in.npy", "--figure", "out.jpg"},
 		"overwrite the input": {"in.npy", "--out", "./in.npy"},
 		"the same shape":      {"in.npy", "--truth", "small.npy"},

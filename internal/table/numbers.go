@@ -126,6 +126,14 @@ func (s *sheet) settle(l list, doubtful []int, own map[rune]bool, values []float
 	return nil
 }
 
+// SplitMarkers cuts a list of markers at its commas, but keeps a number such as -999,9 whole.
+func SplitMarkers(text string) []string {
+	if before, after, _ := strings.Cut(text, ","); isNumber(before) && allDigits(after) && len(after) < 3 {
+		return []string{text}
+	}
+	return strings.Split(text, ",")
+}
+
 // markers returns the numbers that the options list as missing.
 func (s *sheet) markers() (markers []float64) {
 	for _, marker := range s.Missing {
