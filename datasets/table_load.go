@@ -10,13 +10,13 @@ import (
 
 // selectedColumns returns the options that read what a selection asks of a table.
 func selectedColumns(sel Selection) (table.Options, error) {
-	if len(sel.Axes) > 0 || sel.hasRanges() {
-		return table.Options{}, errors.New("it is a table, whose header names its axes and which is read whole; select only its columns, as Variable or Channels")
+	if len(sel.Axes) > 0 {
+		return table.Options{}, errors.New("it is a table, whose header names its axes; leave them out of the selection")
 	}
 	if sel.Variable != "" {
-		return table.Options{Values: []string{sel.Variable}}, sel.Validate()
+		return table.Options{Values: []string{sel.Variable}}, nil
 	}
-	return table.Options{Values: sel.Channels}, nil
+	return table.Options{}, nil
 }
 
 // summarizeTable describes a table's values as an array of rows by columns, in the order of the

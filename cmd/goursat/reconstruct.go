@@ -54,7 +54,7 @@ func newReconstructCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.out, "out", "", "the .h5, .nc, .npy or .csv file to write; an array keeps the input's axis order")
-	flags.StringArrayVar(&f.grid, "grid", nil, "an axis of the result, as `x=FIRST:LAST:COUNT`; with timestamps, also as t=2024-01-31T12:00::15min")
+	flags.StringArrayVar(&f.grid, "grid", nil, "the `axis` of the result, as x=FIRST:LAST:COUNT, or with timestamps as t=2024-01-31:2024-02-07:15min")
 	flags.StringVar(&f.figureOut, "figure", "", "a .png, .svg or .pdf file to draw the result in")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
 	flags.StringVar(&f.method, "method", "npde", "npde or linear")

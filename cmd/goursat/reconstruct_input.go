@@ -27,7 +27,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.variables, "var", nil, "the array or column to read; several are channels")
 	flags.StringSliceVar(&f.axes, "axes", nil, "the array's axes in stored order (default what the file tells, or t,x)")
-	flags.StringSliceVar(&f.ranges, "select", nil, "array: indices of sample, t, x, y or z, as `y=9` or t=START:STOP:STEP")
+	flags.StringSliceVar(&f.ranges, "select", nil, "array: indices of sample, t, x, y or z, as `AXIS=INDEX` or AXIS=START:STOP:STEP")
 	flags.StringSliceVar(&f.table.Time, "time", nil, "table: the column of the time, or those of its parts")
 	flags.StringSliceVar(&f.table.Position, "position", nil, "table: the column of the position")
 	flags.StringVar(&f.table.Sensor, "sensor", "", "table: the column of sensors' names")
@@ -93,6 +93,10 @@ func (f inputFlags) open(path string) (in *input, err error) {
 	}
 	if err := checkPlane(path, in.array.Grid, "take one row, as in --select y=0"); err != nil {
 		return nil, err
+	}
+	if first := in.array.Grid[0].Name; f.axes == nil && catalog.RoleOf(first) > catalog.Time {
+		return nil, fmt.Errorf("%s has the axes %q and %q, but the methods take time and one space axis; keep the times, and take one row, as in --select y=0",
+			path, first, in.array.Grid[1].Name)
 	}
 	if in.readings, err = in.array.Readings(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -165,6 +165,7 @@ func TestReconstructRefusals(t *testing.T) {
 		"overwrite the input": {"in.npy", "--out", "./in.npy"},
 		"the same shape":      {"in.npy", "--truth", "small.npy"},
 		"model's grid":        {"in.npy", "--model", "burgers"},
+		"model's domain":      {"in.csv", "--model", "burgers"},
 		"advection, burgers":  {"in.npy", "--model", "heat"},
 	} {
 		stdout, stderr, status := goursat(t, append([]string{"reconstruct"}, args...)...)
