@@ -52,6 +52,7 @@ test: lint
 	@$(ENV) scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	export GOURSAT_RUNS="$$scratch/runs" && \
 	echo 'go test ./...' && GOURSAT_REQUIRE_KERNEL=1 go test -timeout 20m ./... && \
+	echo 'go test, without HDF5' && go test -tags= -run WithoutHDF5 ./datasets && \
 	cp -R notebooks "$$scratch/" && \
 	for notebook in "$$scratch"/notebooks/*.ipynb; do \
 		GOURSAT_BUDGET=smoke bin/goursat run "$$notebook" >/dev/null || exit; \

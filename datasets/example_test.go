@@ -43,3 +43,20 @@ func Example() {
 	// in the file: [3 2] float64
 	// loaded: [2 3] [1 2 3 4 5 6]
 }
+
+func ExampleLoad() {
+	// Air temperature by time, level, latitude and longitude, as packed integers.
+	const path = "testdata/grids/packed3.nc"
+	row, err := datasets.Load(path, datasets.Selection{Y: datasets.Index(1), Frames: datasets.Range{Step: 2}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, axis := range row.Grid {
+		fmt.Println(axis.Name, axis.Coords, axis.Unit)
+	}
+	fmt.Println(row.Channels[0].Name, row.Values, row.Channels[0].Unit)
+	// Output:
+	// time [0 1] days since 2000-01-01
+	// lon [0 0.25 0.5 0.75] degrees_east
+	// air [30 130 230 330 2030 2130 2230 2330] K
+}

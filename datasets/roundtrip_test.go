@@ -211,3 +211,18 @@ func TestConcurrentReads(t *testing.T) {
 	}
 	readers.Wait()
 }
+
+func TestSaveLikeInHDF5(t *testing.T) {
+	source, path := fixture(t, "packed4.nc"), filepath.Join(t.TempDir(), "out.nc")
+	f := must(datasets.Load(source, selection{}))
+	if err := datasets.SaveLike(path, f, source, selection{}); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := spell(field.Fields{must(datasets.Load(path, selection{}))}), spell(field.Fields{f}); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	first := must(datasets.Summarize(path, selection{Variable: "lat", Axes: []string{"y"}, Y: datasets.Index(0)}))
+	if shape := must(datasets.Summarize(path, selection{})).Shape; !slices.Equal(shape, []int{3, 1, 5, 4}) || first.Mean != 8 {
+		t.Errorf("the copy has shape %v and begins at latitude %g, want the source's", shape, first.Mean)
+	}
+}

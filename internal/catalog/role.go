@@ -25,7 +25,7 @@ const (
 var spellings = [...][]string{
 	Unknown: {"?"},
 	Sample: {"sample", "samples", "n", "batch", "trajectory", "trajectories",
-		"member", "ensemble", "realization", "number"}, //nolint:misspell // CF's spelling.
+		"member", "ensemble", "realization", "number"},
 	Time:    {"t", "time", "times", "frame", "frames", "step", "valid_time"},
 	X:       {"x", "space", "position", "positions", "lon", "longitude"},
 	Y:       {"y", "lat", "latitude"},

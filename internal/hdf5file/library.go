@@ -9,6 +9,7 @@ import "C"
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"runtime/cgo"
 	"strings"
@@ -68,8 +69,14 @@ func cause() string {
 	if len(messages) == 0 {
 		return "no reason given"
 	}
+	if system := systemMessage.FindStringSubmatch(messages[0].name); system != nil && !strings.Contains(messages[0].name, "unable to lock") {
+		return system[1]
+	}
 	return strings.Join(strings.Fields(messages[0].name), " ")
 }
+
+// systemMessage finds the operating system's words among the details of a failed read or write.
+var systemMessage = regexp.MustCompile(`error message = '([^']+)'`)
 
 func damaged(what string) error {
 	return fmt.Errorf("%s is damaged (HDF5: %.200s); copy or save the file again", what, cause())

@@ -20,7 +20,7 @@ import (
 const (
 	maxOpen    = 16
 	cacheBytes = 32 << 20
-	cacheSlots = 10007 // A prime, as HDF5 advises.
+	cacheSlots = 2003 // A prime, as HDF5 advises.
 )
 
 type file struct {
