@@ -67,6 +67,23 @@ func (v *Variable) meshLine(first, row int) (c *Coordinate, along int) {
 	return c, along
 }
 
+// isMesh reports whether v changes along one axis alone. Its edges do not tell: a temperature is
+// steady at a wall, and alike at the ends of a period. So the middle of that axis is compared with
+// a point inside the array, off its planes of symmetry.
+func (v *Variable) isMesh() bool {
+	line, along := v.meshLine(0, 0)
+	if line == nil {
+		return false
+	}
+	near, far := make([]arrayfile.Range, len(v.Shape)), make([]arrayfile.Range, len(v.Shape))
+	for k, size := range v.Shape {
+		near[k], far[k] = arrayfile.Range{Count: 1, Stride: 1}, arrayfile.Range{Start: size * 4 / 7, Count: 1, Stride: 1}
+	}
+	near[along].Start, far[along].Start = v.Shape[along]/2, v.Shape[along]/2
+	var values [2]float64
+	return v.read(near, values[:1]) == nil && v.read(far, values[1:]) == nil && values[0] == values[1]
+}
+
 // attach gives the axis that has a role, if there is one, the coordinates that a layout keeps in
 // source: one vector, or one for each sample. A source of another shape is an error when it is read.
 func (v *Variable) attach(r Role, source *Variable) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -23,9 +24,17 @@ func (c *Catalog) findPlausible() {
 			return v.Refusal == nil && len(v.long()) >= least && !slices.Contains(v.Shape, 0) && !auxiliary[v.Name] &&
 				!slices.Contains(v.Dimensions, v.Name) && v.Attributes.Text("MATLAB_class") != "char"
 		})
-		// An array called X may be a mesh, or else the data.
-		if others := where(found, func(v *Variable) bool { return coordinateRole(v.base()) == Unknown }); others != nil {
-			found = others
+		// An array called X may be a mesh, or else the data. So may a T beside an S of its shape.
+		shapes := map[string]bool{}
+		for _, v := range found {
+			if coordinateRole(v.base()) == Unknown {
+				shapes[fmt.Sprint(v.Shape)] = true
+			}
+		}
+		if len(shapes) > 0 {
+			found = where(found, func(v *Variable) bool {
+				return coordinateRole(v.base()) == Unknown || least > 1 && shapes[fmt.Sprint(v.Shape)] && !v.isMesh()
+			})
 		}
 		for _, v := range found {
 			v.set = "/" + v.Name
@@ -160,7 +169,7 @@ func (v *Variable) neighbourFor(r Role, k int) *Coordinate {
 		if along, _ := source.vector(); source.hasLength(v.Shape[k]) {
 			return source.line(along, 0)
 		}
-		if slices.Equal(source.Shape, v.Shape) && !slices.Contains(v.Shape, 0) {
+		if slices.Equal(source.Shape, v.Shape) && !slices.Contains(v.Shape, 0) && source.isMesh() {
 			if line, along := source.meshLine(0, 0); line != nil && along == k {
 				return line
 			}
