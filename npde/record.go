@@ -33,8 +33,42 @@ func recordGrid(r field.Readings, frames, window int) field.Grid {
 	}
 	// A frame needs some readings to fix its part of a code: up to 8, but a few sensors cannot give that many.
 	perFrame := min(max(len(grid[1].Coords)/4, 1), 8)
-	grid[0].Coords = thin(fillOutages(grid[0].Coords, 2*window), max(window, len(r.Points)/perFrame))
+	frames = len(r.Points) / perFrame
+	if unshared := 2*len(grid[0].Coords)*r.NumChannels() > len(r.Points); unshared && !onOwnGrid(r) {
+		frames = min(frames, scatteredFrames(r.Points))
+	}
+	grid[0].Coords = thin(fillOutages(grid[0].Coords, 2*window), max(window, frames))
 	return grid
+}
+
+// onOwnGrid reports whether every reading lies on a point of the readings' grid, as an array's do.
+func onOwnGrid(r field.Readings) bool {
+	for k, a := range r.Grid {
+		for _, p := range r.Points {
+			if _, found := slices.BinarySearch(a.Coords, p.At[k]); !found {
+				return false
+			}
+		}
+	}
+	return r.Grid != nil
+}
+
+// scatteredFrames returns the most frames for readings on clocks of their own, whose many times say
+// nothing of how fast the field changes. It is what a shared clock would give: the readings of the
+// busiest sensor. Sensors that move get a count that grows as the side of a grid does.
+func scatteredFrames(points []field.Reading) int {
+	const most = 512 // The cost of a step grows with the frames; this keeps it near that of a large array.
+	type series struct {
+		x       float64
+		channel int
+	}
+	counts, frames := map[series]int{}, int(4*math.Sqrt(float64(len(points))))
+	for _, p := range points {
+		s := series{p.At[1], p.Channel}
+		counts[s]++
+		frames = max(frames, counts[s])
+	}
+	return min(frames, most)
 }
 
 // fillOutages splits each gap between times into typical steps, but into no more than most.
