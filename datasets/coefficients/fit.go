@@ -34,7 +34,12 @@ func Fit(f *field.Field) (*Result, error) {
 	a := analysis{problem: p, design: d, thinned: p.thin(d), label: labelled(f.Label, p.dims())}
 	a.free, a.alike = a.separate(a.thinned)
 	a.fit = a.solveWithin(a.system)
-	return a.result(), nil
+	r := a.result()
+	if a.label == nil && f.Label.Equation != "" {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the label (%.40q) was not checked: its equation is not known to have the fitted form, or it lacks a coefficient; "+
+			"if the form differs, the coefficients mean little however small the residual", f.Label.Equation))
+	}
+	return r, nil
 }
 
 func newProblem(f *field.Field) (*problem, error) {

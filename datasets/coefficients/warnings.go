@@ -29,7 +29,7 @@ func (a *analysis) warnings(all []Estimate, residual float64) (warnings []string
 			warn("the residual is %s: the data is forced, needs a term that is not fitted, or is too coarse, so the coefficients are only the nearest ones", percent(residual))
 		}
 	} else if fine := a.fineResidual(); fine > largeResidual {
-		warn("the equation holds only on average: in narrower windows the residual is %s, so the data needs a term that is not fitted", percent(fine))
+		warn("the equation holds only on average: in narrower windows the residual is %s, so the data needs a term that is not fitted, or a finer grid", percent(fine))
 	}
 	for j, e := range all {
 		others, held := a.alike[j]
@@ -55,14 +55,14 @@ func (a *analysis) warnings(all []Estimate, residual float64) (warnings []string
 }
 
 // fineResidual is the fit's residual in windows a quarter as wide in space, where higher derivatives
-// count for more. It is 0 if noise or the grid could account for it.
+// count for more. It is 0 if noise could account for it.
 func (a *analysis) fineResidual() float64 {
 	widths := slices.Clone(a.widths)
 	for k := 1; k < len(widths); k++ {
 		widths[k] = max(widths[k]/4, min(widths[k], narrowest))
 	}
 	d := a.newDesign(a.overSpace(a.windows(widths, -1)), widths)
-	if d == nil || floats.Norm(d.residuals(a.fit.equation), 2) <= 2*slices.Max(d.distances(a.fit.equation, a.thin(d))) {
+	if d == nil || floats.Norm(d.residuals(a.fit.equation), 2) <= 2*d.noise(a.fit.equation, a.thin(d)) {
 		return 0
 	}
 	return d.residual(a.fit.equation)
