@@ -176,9 +176,9 @@ func TestSelectionRefusals(t *testing.T) {
 	}{
 		{"pinn.mat", selection{Variable: "u"}, `no variable "u"; the file has "usol" [4 3], "x" [4 1]`},
 		{"pinn.mat", axes("t,x"), "its shape [4 3] is x,t"},
-		{"pinn.mat", selection{Y: datasets.Index(0)}, "Y is set, but the axes are x,t"},
+		{"pinn.mat", selection{Y: datasets.Index(0)}, "(--select y) is set, but the axes are x,t"},
 		{"pinn.mat", selection{Frames: datasets.Range{Stop: 4}}, "axis t has length 3"},
-		{"pinn.mat", selection{X: datasets.Range{Step: -1}}, "Step of 1 or more"},
+		{"pinn.mat", selection{X: datasets.Range{Step: -1}}, "step of 1 or more"},
 		{"pinn.mat", selection{Variable: "usol", Channels: []string{"x"}}, "both Variable and Channels"},
 		{"square.npz", selection{}, "does not settle the order"},
 		{"matlab73.mat", axes("x,t"), "reverse of the order that MATLAB shows"},

@@ -26,7 +26,7 @@ func Load(path string, sel Selection) (*field.Field, error) {
 			return nil, err
 		}
 		if n := v.samples(); n > 1 {
-			return nil, fmt.Errorf("there are %d samples, want one field; choose one, as in Samples: datasets.Index(0), or use LoadAll", n)
+			return nil, fmt.Errorf("there are %d samples, want one field; choose one, as in Samples: datasets.Index(0) (--select sample=0), or use LoadAll", n)
 		}
 		if err := v.checkMemory(); err != nil {
 			return nil, err

@@ -25,18 +25,23 @@ func reading[T any](path string, arrays func(*catalog.Catalog) (T, error), table
 
 // wholeTable applies read to a text table, of which a selection cannot take a part.
 func wholeTable[T any](path string, sel Selection, read func(string, Selection) (T, error)) (T, error) {
-	if sel.hasRanges() || len(sel.Channels) > 0 {
-		return *new(T), errors.New("it is a text table, which is read whole; leave out the ranges and Channels, or choose columns with ReadTable")
+	if sel.hasRanges() {
+		return *new(T), errors.New("it is a text table, which is read whole; leave out the ranges (--select), and choose columns with Table.Values (--values)")
 	}
 	return read(path, sel)
 }
 
 // fileError names the file once.
 func fileError(op, path string, err error) error {
+	return &fs.PathError{Op: "datasets: " + op, Path: path, Err: withoutPath(path, err)}
+}
+
+// withoutPath returns the cause of an error that names the file.
+func withoutPath(path string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok && inner.Path == path {
-		err = inner.Err
+		return inner.Err
 	}
-	return &fs.PathError{Op: "datasets: " + op, Path: path, Err: err}
+	return err
 }
 
 // variableError names the variable, if it has a name.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/goursat-lab/goursat/internal/arrayfile"
 	"github.com/goursat-lab/goursat/internal/catalog"
@@ -26,6 +27,9 @@ type Selection struct {
 	Axes []string
 
 	Samples, Frames, X, Y, Z Range // The indices to take along each axis, as the file numbers them.
+
+	// Table says how to read a text table, of which Variable names a column. A file of arrays refuses it.
+	Table TableOptions
 }
 
 // A Range selects the indices Start, Start+Step and so on, up to but not including Stop.
@@ -39,7 +43,7 @@ type Range struct {
 // Index returns the range of index i alone.
 func Index(i int) Range { return Range{Start: i, Stop: i + 1} }
 
-// Validate reports unknown axes, and ranges that are empty or go backwards.
+// Validate reports unknown axes, ranges that are empty or go backwards, and table options out of range.
 func (s Selection) Validate() error {
 	_, err := catalog.ParseRoles(s.Axes)
 	if s.Variable != "" && len(s.Channels) > 0 {
@@ -47,16 +51,18 @@ func (s Selection) Validate() error {
 	}
 	for role := catalog.Sample; role <= catalog.Z; role++ {
 		if name, r := s.along(role); r.Start < 0 || r.Step < 0 || r.Stop != 0 && r.Stop <= r.Start {
-			err = errors.Join(err, fmt.Errorf("%s is %+v, want 0 ≤ Start < Stop and a Step of 1 or more", name, r))
+			err = errors.Join(err, fmt.Errorf("%s takes the indices from %d up to %d in steps of %d, want a start from 0, a stop above it and a step of 1 or more",
+				name, r.Start, r.Stop, cmp.Or(r.Step, 1)))
 		}
 	}
-	return err
+	return errors.Join(err, s.Table.Validate())
 }
 
-// along returns the range for the samples, time or a space axis, and the name of its setting.
+// along returns the range for the samples, time or a space axis, and the names of its setting and its flag.
 func (s Selection) along(role catalog.Role) (name string, r Range) {
 	i := role - catalog.Sample
-	return [...]string{"Samples", "Frames", "X", "Y", "Z"}[i], [...]Range{s.Samples, s.Frames, s.X, s.Y, s.Z}[i]
+	name = fmt.Sprintf("%s (--select %s)", [...]string{"Samples", "Frames", "X", "Y", "Z"}[i], role)
+	return name, [...]Range{s.Samples, s.Frames, s.X, s.Y, s.Z}[i]
 }
 
 func (s Selection) hasRanges() bool { return cmp.Or(s.Samples, s.Frames, s.X, s.Y, s.Z) != Range{} }
@@ -66,7 +72,7 @@ func (s Selection) indices(role catalog.Role, size int) (arrayfile.Range, error)
 	name, r := s.along(role)
 	stop, step := cmp.Or(r.Stop, size), cmp.Or(r.Step, 1)
 	if r.Start >= size || stop > size {
-		return arrayfile.Range{}, fmt.Errorf("%s is %+v, but axis %s has length %d; indices count from 0, and a Stop of 0 means the end", name, r, role, size)
+		return arrayfile.Range{}, fmt.Errorf("%s reaches index %d, but axis %s has length %d; indices count from 0", name, max(r.Start, stop-1), role, size)
 	}
 	return arrayfile.Range{Start: r.Start, Count: (stop-r.Start-1)/step + 1, Stride: min(step, size)}, nil
 }
@@ -75,6 +81,9 @@ func (s Selection) indices(role catalog.Role, size int) (arrayfile.Range, error)
 func (s Selection) variables(c *catalog.Catalog) ([]*catalog.Variable, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
+	}
+	if !reflect.ValueOf(s.Table).IsZero() {
+		return nil, errors.New("it holds arrays, so leave out the options that are for a table, such as Values (--values) or Missing (--missing)")
 	}
 	if len(s.Channels) == 0 {
 		return c.Choose(s.Variable)

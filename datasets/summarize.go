@@ -12,9 +12,10 @@ import (
 // A Summary describes the values of an array, after unpacking.
 type Summary struct {
 	Variable
-	Missing        int     // The number of values that are NaN or the file's fill value.
-	Infinite       int     // The number of values that are +Inf or -Inf.
-	Mean, Min, Max float64 // Of the finite values; NaN if there is none.
+	Missing        int      // The number of values that are NaN or the file's fill value.
+	Infinite       int      // The number of values that are +Inf or -Inf.
+	Mean, Min, Max float64  // Of the finite values; NaN if there is none.
+	Warnings       []string // What was left out or assumed in reading a text table.
 }
 
 // maxSummarized is the most values that are read through: half a terabyte of float32. A tiny HDF5
@@ -35,7 +36,7 @@ func Summarize(path string, sel Selection) (Summary, error) {
 			for _, v := range variables {
 				names = append(names, v.Name)
 			}
-			return Summary{}, fmt.Errorf("the field has several arrays; name the variable, one of %s", strings.Join(names, ", "))
+			return Summary{}, fmt.Errorf("the field has several arrays; name one with Variable (--var), from %s", strings.Join(names, ", "))
 		}
 		v := variables[0]
 		axes, slab := v.Axes(), arrayfile.Whole(v.Shape)

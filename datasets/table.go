@@ -27,6 +27,7 @@ type Table struct {
 
 	path string
 	data *table.Table
+	rows []int // Those of one sample; nil means all.
 }
 
 // A Sensor is a named source of readings.
@@ -42,18 +43,29 @@ func ReadTable(path string, opts TableOptions) (*Table, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
+	t, err := readTable(path, opts)
+	if err != nil {
+		return nil, fileError("reading", path, err)
+	}
+	return t, nil
+}
+
+// readTable takes valid options. Its errors name only the positions' file.
+func readTable(path string, opts TableOptions) (t *Table, err error) {
 	options := opts.internal()
-	var err error
 	if opts.PositionsFile != "" {
 		if options.Positions, err = parseFile(opts.PositionsFile, options, table.ReadPositions); err != nil {
-			return nil, fileError("reading the positions in", opts.PositionsFile, err)
+			return nil, fmt.Errorf("the positions in %s: %w", opts.PositionsFile, withoutPath(opts.PositionsFile, err))
 		}
 	}
 	data, err := parseFile(path, options, table.Read)
 	if err != nil {
-		return nil, fileError("reading", path, err)
+		return nil, err
 	}
-	t := newTable(path, data)
+	t = &Table{Origin: data.Epoch.Origin, Warnings: data.Warnings, path: path, data: data}
+	for _, s := range data.Sensors {
+		t.Sensors = append(t.Sensors, Sensor{s.Name, s.Position})
+	}
 	if options.Positions != nil {
 		for _, warning := range options.Positions.Warnings {
 			t.Warnings = append(t.Warnings, opts.PositionsFile+": "+warning)
@@ -62,12 +74,22 @@ func ReadTable(path string, opts TableOptions) (*Table, error) {
 	return t, nil
 }
 
-func newTable(path string, data *table.Table) *Table {
-	t := &Table{Origin: data.Epoch.Origin, Warnings: data.Warnings, path: path, data: data}
-	for _, s := range data.Sensors {
-		t.Sensors = append(t.Sensors, Sensor{s.Name, s.Position})
+// Split returns a table for each field that the sample column numbers, or t alone if there is no such column.
+func (t *Table) Split() []*Table {
+	if t == nil || t.data == nil || t.data.RowSample == nil || t.rows != nil {
+		return []*Table{t}
 	}
-	return t
+	parts := make([]*Table, slices.Max(t.data.RowSample)+1)
+	for i := range parts {
+		part := *t
+		parts[i], part.rows = &part, []int{}
+	}
+	for row, i := range t.data.RowSample {
+		if t.data.Complete(row) {
+			parts[i].rows = append(parts[i].rows, row)
+		}
+	}
+	return parts
 }
 
 func parseFile[T any](path string, o table.Options, parse func(io.Reader, table.Options) (*T, error)) (*T, error) {
@@ -117,30 +139,30 @@ func (t *Table) Field() (*field.Field, error) {
 	return f, nil
 }
 
-// single is like samples for a table that holds one field.
+// single is like points, after checking that the table holds one field with some readings.
 func (t *Table) single() (field.Readings, error) {
 	if t == nil || t.data == nil {
 		return field.Readings{}, errors.New("datasets: the table is empty; check the error of ReadTable")
 	}
-	all, err := t.samples()
-	switch {
+	r, err := t.points()
+	switch n := len(t.Split()); {
 	case err != nil:
-	case len(all) > 1:
-		err = fmt.Errorf("its sample column numbers %d fields, want one; use LoadAll, or keep the rows of one sample", len(all))
-	case !slices.ContainsFunc(all[0].Points, func(p field.Reading) bool { return !math.IsNaN(p.Value) }):
+	case n > 1:
+		err = fmt.Errorf("its sample column numbers %d fields, want one; choose one with Split (--select sample=0), or use LoadAll", n)
+	case !slices.ContainsFunc(r.Points, func(p field.Reading) bool { return !math.IsNaN(p.Value) }):
 		err = fmt.Errorf("%w: every value is missing; check the columns and the missing markers", field.ErrNoReadings)
 	default:
-		return all[0], nil
+		return r, nil
 	}
 	return field.Readings{}, fileError("reading", t.path, err)
 }
 
-// samples returns the readings of each field, the missing ones too. Their axes have no coordinates yet.
-func (t *Table) samples() ([]field.Readings, error) {
+// points returns the readings, the missing ones too. Their axes have no coordinates yet.
+func (t *Table) points() (field.Readings, error) {
 	d := t.data
 	axes, err := t.axes()
 	if err = errors.Join(err, d.Mismatch); err != nil {
-		return nil, err
+		return field.Readings{}, err
 	}
 	var channels []field.Channel
 	if len(d.Channels) > 1 || d.Channels[0] != (table.Heading{}) {
@@ -148,28 +170,22 @@ func (t *Table) samples() ([]field.Readings, error) {
 			channels = append(channels, field.Channel{Name: c.Name, Unit: c.Unit})
 		}
 	}
-	all := make([]field.Readings, 1)
-	if d.RowSample != nil {
-		all = make([]field.Readings, slices.Max(d.RowSample)+1)
-	}
-	for i := range all {
-		all[i] = field.Readings{Grid: axes, Channels: channels}
-	}
-	for row := range d.Times {
-		if !d.Complete(row) {
-			continue
+	r, rows := field.Readings{Grid: axes, Channels: channels}, t.rows
+	if rows == nil {
+		for row := range d.Times {
+			if d.Complete(row) {
+				rows = append(rows, row)
+			}
 		}
-		r := &all[0]
-		if d.RowSample != nil {
-			r = &all[d.RowSample[row]]
-		}
+	}
+	for _, row := range rows {
 		for _, column := range d.Columns {
 			p := field.Reading{At: t.point(row, column, len(axes)), Channel: column.Channel, Value: column.Values[row]}
 			if p.At == nil {
 				continue
 			}
 			if math.IsInf(p.Value, 0) {
-				return nil, fmt.Errorf("line %d has an infinite value; if it marks a gap, list it in Missing (--missing)", d.Lines[row])
+				return field.Readings{}, fmt.Errorf("line %d has an infinite value; if it marks a gap, list it in Missing (--missing)", d.Lines[row])
 			}
 			if d.RowChannel != nil {
 				p.Channel = d.RowChannel[row]
@@ -177,7 +193,7 @@ func (t *Table) samples() ([]field.Readings, error) {
 			r.Points = append(r.Points, p)
 		}
 	}
-	return all, nil
+	return r, nil
 }
 
 // point returns the time and place of a value, or nil if its sensor has no position.

@@ -3,41 +3,47 @@ package datasets
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/table"
 )
 
 // selectedColumns returns the options that read what a selection asks of a table.
-func selectedColumns(sel Selection) (table.Options, error) {
+func selectedColumns(sel Selection) (TableOptions, error) {
 	if len(sel.Axes) > 0 {
-		return table.Options{}, errors.New("it is a table, whose header names its axes; leave them out of the selection")
+		return TableOptions{}, errors.New("it is a table, whose header names its axes; leave out Axes (--axes)")
 	}
-	if sel.Variable != "" {
-		return table.Options{Values: []string{sel.Variable}}, nil
+	opts := sel.Table
+	if opts.Values = slices.Concat(opts.Values, sel.Channels); sel.Variable != "" {
+		opts.Values = append(opts.Values, sel.Variable)
 	}
-	return table.Options{}, nil
+	return opts, sel.Validate()
 }
 
 // summarizeTable describes a table's values as an array of rows by columns, in the order of the
 // file. Its errors do not name the file.
 func summarizeTable(path string, sel Selection) (Summary, error) {
-	options, err := selectedColumns(sel)
+	opts, err := selectedColumns(sel)
 	if err != nil {
 		return Summary{}, err
 	}
-	data, err := parseFile(path, options, table.Read)
-	if errors.Is(err, table.ErrDateOrder) { // The values are the same in either.
-		options.DateOrder = table.DayFirst
-		if data, err = parseFile(path, options, table.Read); err != nil {
-			options.DateOrder = table.MonthFirst
-			data, err = parseFile(path, options, table.Read)
+	t, err := readTable(path, opts)
+	if ambiguous := err; errors.Is(ambiguous, table.ErrDateOrder) { // The values are the same in either order.
+		opts.DateOrder = DayFirst
+		if t, err = readTable(path, opts); err != nil {
+			opts.DateOrder = MonthFirst
+			t, err = readTable(path, opts)
+		}
+		if err == nil {
+			t.Warnings = append(t.Warnings, ambiguous.Error())
 		}
 	}
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Variable: Variable{Shape: []int{len(data.Times), len(data.Columns)}, Type: "text"}, Min: math.Inf(1), Max: math.Inf(-1)}
+	data := t.data
+	s := Summary{Warnings: t.Warnings, Variable: Variable{Shape: []int{len(data.Times), len(data.Columns)}, Type: "text"}, Min: math.Inf(1), Max: math.Inf(-1)}
 	var sum, finite float64
 	for _, column := range data.Columns {
 		for _, v := range column.Values {
@@ -60,20 +66,21 @@ func summarizeTable(path string, sel Selection) (Summary, error) {
 // loadTable returns a table's fields, each on the grid of its own times and positions. Its errors
 // do not name the file.
 func loadTable(path string, sel Selection) (field.Fields, error) {
-	options, err := selectedColumns(sel)
+	opts, err := selectedColumns(sel)
 	if err != nil {
 		return nil, err
 	}
-	data, err := parseFile(path, options, table.Read)
+	t, err := readTable(path, opts)
 	if err != nil {
 		return nil, err
 	}
-	all, err := newTable(path, data).samples()
-	if err != nil {
-		return nil, err
-	}
-	fields := make(field.Fields, len(all))
-	for i, r := range all {
+	parts := t.Split()
+	fields := make(field.Fields, len(parts))
+	for i, part := range parts {
+		r, err := part.points()
+		if err != nil {
+			return nil, err
+		}
 		if fields[i], err = onOwnGrid(r); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func newView(c *catalog.Catalog, sel Selection, usual catalog.Roles) (*view, err
 	for role := catalog.Sample; role <= catalog.Z; role++ {
 		s := &v.spans[role]
 		if name, r := sel.along(role); s.Size == 0 && r != (Range{}) {
-			return nil, fmt.Errorf("%s is set, but the axes are %v; leave it out, or name the axes", name, catalog.RolesOf(v.parts[0].axes))
+			return nil, fmt.Errorf("%s is set, but the axes are %v; leave it out, or name the axes with Axes (--axes)", name, catalog.RolesOf(v.parts[0].axes))
 		}
 		if s.Range, err = sel.indices(role, max(s.Size, 1)); err != nil {
 			return nil, err
@@ -129,7 +129,7 @@ func (v *view) checkMemory() error {
 		err = fmt.Errorf("that is over the limit of %d points", field.MaxPoints)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot load a field of shape %v: %w; select a part of it with Frames, X, Y and Z", shape, err)
+		return fmt.Errorf("cannot load a field of shape %v: %w; select a part of it with Frames, X, Y and Z (--select t=0:100)", shape, err)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +14,7 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	var selection datasets.Selection
-	var sample int
+	var input inputFlags
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check FILE",
@@ -22,25 +22,23 @@ func newCheckCommand() *cobra.Command {
 		Long: "Check fits u_t + c u_x + alpha u u_x = nu u_xx - gamma u_xxx, or its form for two axes of space, to a\n" +
 			"field. It prints the coefficients and the residual and, if the file says which equation it holds,\n" +
 			"whether the data obeys that label. The exit status is 0 whatever the verdict.",
-		Example: "  goursat check burgers_shock.mat --var usol --axes x,t",
+		Example: "  goursat check burgers_shock.mat --var usol --axes x,t\n  goursat check heat.h5 --select sample=3",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("%d files are named, want one, as in \"goursat check data.h5\"", len(args))
 			}
-			if sample < 0 {
-				return fmt.Errorf("--sample is %d, want 0 or more", sample)
-			}
-			if cmd.Flags().Changed("sample") {
-				selection.Samples = datasets.Index(sample)
-			}
-			f, err := loadFirst(args[0], selection, cmd.ErrOrStderr())
+			f, warnings, err := input.loadFirst(args[0], cmd.ErrOrStderr())
 			if err != nil {
 				return err
+			}
+			if f.NumChannels() > 1 {
+				return fmt.Errorf("%s has %d channels, and the equation is of one quantity; name its array or column with --var", args[0], f.NumChannels())
 			}
 			fit, err := coefficients.Fit(f)
 			if err != nil {
 				return err
 			}
+			fit.Warnings = slices.Concat(warnings, fit.Warnings)
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), newCheckReport(f, fit))
 			}
@@ -48,28 +46,43 @@ func newCheckCommand() *cobra.Command {
 			return err
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&selection.Variable, "var", "", "the array to check")
-	flags.StringSliceVar(&selection.Axes, "axes", nil, "the array's axes in stored order, if the file does not tell")
-	flags.IntVar(&sample, "sample", 0, "the sample to check in a data set, counted from 0")
-	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	input.register(cmd)
 	return cmd
 }
 
-// loadFirst loads the selected field or, if the selection is a data set, its first.
-func loadFirst(path string, selection datasets.Selection, log io.Writer) (*field.Field, error) {
-	f, err := datasets.Load(path, selection)
-	if err == nil {
-		return f, nil
+// loadFirst loads the selected field or, if the selection is a data set, its first. A table may come with warnings.
+func (f inputFlags) loadFirst(path string, log io.Writer) (first *field.Field, warnings []string, err error) {
+	samples := 1
+	defer func() {
+		if err == nil && samples > 1 {
+			_, _ = fmt.Fprintf(log, "checking the first of %d samples of shape %v; choose another as in --select sample=1\n", samples, first.Grid.Shape())
+		}
+	}()
+	if isTable(path) {
+		tables, err := f.readTable(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		samples = len(tables)
+		first, err = tables[0].Field()
+		return first, tables[0].Warnings, err
 	}
-	all, notADataset := datasets.LoadAll(path, selection)
+	sel, err := f.selection()
+	if err != nil {
+		return nil, nil, err
+	}
+	if first, err = datasets.Load(path, sel); err == nil {
+		return first, nil, nil
+	}
+	all, notADataset := datasets.LoadAll(path, sel)
 	if notADataset != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if f, err = all.At(0); err == nil {
-		_, _ = fmt.Fprintf(log, "checking the first of %d samples of shape %v; choose another with --sample\n", all.Len(), f.Grid.Shape())
-	}
-	return f, err
+	samples = all.Len()
+	first, err = all.At(0)
+	return first, nil, err
 }
 
 type checkReport struct {

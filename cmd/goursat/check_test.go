@@ -65,7 +65,7 @@ func TestCheckSamples(t *testing.T) {
 	if status != 0 || !strings.Contains(stderr, "first of 2 samples") || !strings.Contains(stdout, " 0.5 ") || !strings.Contains(stdout, "per grid step") {
 		t.Errorf("got status %d and\n%s%s", status, stderr, stdout)
 	}
-	c := mustCheck(t, "waves.npy", "--sample", "1")
+	c := mustCheck(t, "waves.npy", "--select", "sample=1")
 	speed := c.Coefficients["c"]
 	if !(math.Abs(speed.Value+1) < 1e-6) || speed.StdErr == nil || speed.Label != nil || c.Coefficients["gamma"].StdErr != nil || c.Verdict != "unlabelled" {
 		t.Errorf("got %+v, want c = −1, no gamma and no label", c)
@@ -73,8 +73,9 @@ func TestCheckSamples(t *testing.T) {
 	for want, args := range map[string][]string{
 		"want one":       {"check"},
 		"absent.npy":     {"check", "absent.npy"},
-		"--sample is -1": {"check", "waves.npy", "--sample", "-1"},
-		"has length 2":   {"check", "waves.npy", "--sample", "2"},
+		"indices from 0": {"check", "waves.npy", "--select", "sample=-1"},
+		"greater stop":   {"check", "waves.npy", "--select", "t=0:0"},
+		"has length 2":   {"check", "waves.npy", "--select", "sample=2"},
 		"8 points":       {"check", "waves.npy", "--axes", "t,x,y"},
 	} {
 		if stdout, stderr, status := goursat(t, args...); status == 0 || stdout != "" || !strings.Contains(stderr, want) {

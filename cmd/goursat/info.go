@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 )
 
 func newInfoCommand() *cobra.Command {
-	var variable string
+	var input inputFlags
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "info FILE",
@@ -24,7 +25,11 @@ func newInfoCommand() *cobra.Command {
 			if len(args) != 1 {
 				return fmt.Errorf("%d files are named, want one, as in \"goursat info data.h5\"", len(args))
 			}
-			if variable == "" {
+			sel, err := input.selection()
+			if err != nil {
+				return err
+			}
+			if reflect.ValueOf(input).IsZero() && !isTable(args[0]) {
 				d, err := datasets.Describe(args[0])
 				if err != nil {
 					return err
@@ -33,15 +38,16 @@ func newInfoCommand() *cobra.Command {
 					return printListing(cmd.OutOrStdout(), d, asJSON)
 				}
 			}
-			s, err := datasets.Summarize(args[0], datasets.Selection{Variable: variable})
+			s, err := datasets.Summarize(args[0], sel)
 			if err != nil {
 				return err
 			}
 			return printSummary(cmd.OutOrStdout(), s, asJSON)
 		},
 	}
-	cmd.Flags().StringVar(&variable, "var", "", "the array to describe")
+	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	input.register(cmd)
 	return cmd
 }
 
@@ -84,8 +90,12 @@ func printSummary(w io.Writer, s datasets.Summary, asJSON bool) error {
 		if s.Axes != nil {
 			about += "axes      " + strings.Join(s.Axes, ",") + "\n"
 		}
-		_, err := fmt.Fprintf(w, "%sshape     %v\ntype      %s\nmissing   %d\ninfinite  %d\nmean      %.9g\nmin       %.9g\nmax       %.9g\n",
-			about, s.Shape, s.Type, s.Missing, s.Infinite, s.Mean, s.Min, s.Max)
+		var warnings string
+		for _, warning := range s.Warnings {
+			warnings += "warning: " + warning + "\n"
+		}
+		_, err := fmt.Fprintf(w, "%sshape     %v\ntype      %s\nmissing   %d\ninfinite  %d\nmean      %.9g\nmin       %.9g\nmax       %.9g\n%s",
+			about, s.Shape, s.Type, s.Missing, s.Infinite, s.Mean, s.Min, s.Max, warnings)
 		return err
 	}
 	orNull := func(v float64) *float64 { // JSON has only finite numbers.
@@ -101,5 +111,6 @@ func printSummary(w io.Writer, s datasets.Summary, asJSON bool) error {
 		Mean     *float64 `json:"mean"`
 		Min      *float64 `json:"min"`
 		Max      *float64 `json:"max"`
-	}{variableJSON(s.Variable), s.Missing, s.Infinite, orNull(s.Mean), orNull(s.Min), orNull(s.Max)})
+		Warnings []string `json:"warnings,omitempty"`
+	}{variableJSON(s.Variable), s.Missing, s.Infinite, orNull(s.Mean), orNull(s.Min), orNull(s.Max), s.Warnings})
 }

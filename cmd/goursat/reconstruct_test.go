@@ -151,7 +151,7 @@ func TestReconstructRefusals(t *testing.T) {
 		"not a directory":     {"in.npy", "--out", "in.npy/out.npy"},
 		"the axes named":      {"in.csv", "--axes", "t,channel", "--out", "out.npy"},
 		"for a table":         {"in.npy", "--missing", "-9999"},
-		"for arrays":          {"in.csv", "--select", "y=1"},
+		"only a sample":       {"in.csv", "--select", "y=1"},
 		"indices from 0":      {"in.npy", "--select", "y=north"},
 		"one space axis":      {"map.csv"},
 		"dmy, mdy":            {"in.csv", "--date-order", "european"},

@@ -61,10 +61,14 @@ func (f reconstructFlags) readTruth(in *input) (truth *field.Field, indexed bool
 		for _, warning := range t.Warnings {
 			in.warnings = append(in.warnings, "--truth: "+warning)
 		}
+		if all, r := t.Split(), in.selection.Samples; r != (datasets.Range{}) && r.Start < len(all) {
+			t = all[r.Start]
+		}
 		truth, err = t.Field()
 		return truth, false, err
 	}
 	like := in.selection
+	like.Table = datasets.TableOptions{}
 	if in.array != nil && like.Axes == nil { // The input's file may tell its axes where a .npy file cannot.
 		s, _ := datasets.Summarize(in.path, like)
 		like.Axes = slices.DeleteFunc(s.Axes, func(role string) bool { return role == "?" })

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goursat-lab/goursat/datasets"
+	"github.com/goursat-lab/goursat/internal/catalog"
+	"github.com/goursat-lab/goursat/internal/table"
+)
+
+// inputFlags say how to read a file, alike for every command that takes one.
+type inputFlags struct {
+	variables, axes, ranges []string
+	table                   datasets.TableOptions
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.variables, "var", nil, "the array or column to read; several are channels")
+	flags.StringSliceVar(&f.axes, "axes", nil, "the array's axes in stored order (default what the file tells, or t,x)")
+	flags.StringSliceVar(&f.ranges, "select", nil, "the indices to take of sample, t, x, y or z, as `AXIS=INDEX` or AXIS=START:STOP:STEP")
+	flags.StringSliceVar(&f.table.Time, "time", nil, "table: the column of the time, or those of its parts")
+	flags.StringSliceVar(&f.table.Position, "position", nil, "table: the column of the position")
+	flags.StringVar(&f.table.Sensor, "sensor", "", "table: the column of sensors' names")
+	flags.StringSliceVar(&f.table.Values, "values", nil, "table: the columns of readings")
+	flags.StringVar(&f.table.PositionsFile, "positions", "", "table: a file with each sensor's name and position")
+	flags.Func("missing", "table: `markers` of a gap, such as -9999,ERR", func(text string) error {
+		f.table.Missing = append(f.table.Missing, table.SplitMarkers(text)...)
+		return nil
+	})
+	flags.Func("date-order", "table: the `order` of a date such as 01/02/2024: dmy, mdy or ymd", func(text string) error {
+		return f.table.DateOrder.UnmarshalText([]byte(text))
+	})
+	flags.Func("decimal", "table: the decimal `mark` of a number such as 1,234: point or comma", func(text string) error {
+		return f.table.Decimal.UnmarshalText([]byte(text))
+	})
+	flags.Func("time-unit", "table: the `unit` that timestamps are counted in: s (default), min, h or d", func(text string) error {
+		var ok bool
+		if f.table.TimeUnit, ok = table.ParseUnit(text); !ok {
+			return errors.New("want s, min, h or d")
+		}
+		return nil
+	})
+	flags.Func("time-zero", "table: the `timestamp` at which t is 0 (default the earliest)", func(text string) error {
+		var ok bool
+		if f.table.Origin, ok = table.ParseInstant(text); !ok {
+			return errors.New("want a timestamp such as 2024-01-31T12:00")
+		}
+		return nil
+	})
+}
+
+func (f inputFlags) selection() (datasets.Selection, error) {
+	sel := withVariables(datasets.Selection{Axes: f.axes, Table: f.table}, f.variables)
+	ranges := map[catalog.Role]*datasets.Range{catalog.Sample: &sel.Samples, catalog.Time: &sel.Frames, catalog.X: &sel.X, catalog.Y: &sel.Y, catalog.Z: &sel.Z}
+	for _, spec := range f.ranges {
+		name, indices, _ := strings.Cut(spec, "=")
+		target, known := ranges[catalog.RoleOf(name)]
+		r, ok := parseRange(indices)
+		if !known || !ok {
+			return sel, fmt.Errorf("--select is %q, want sample, t, x, y or z with indices from 0, as in y=9, or from a start up to a greater stop, as in t=0:100:2", spec)
+		}
+		*target = r
+	}
+	return sel, sel.Validate()
+}
+
+func withVariables(sel datasets.Selection, names []string) datasets.Selection {
+	if sel.Variable, sel.Channels = "", names; len(names) == 1 {
+		sel.Variable, sel.Channels = names[0], nil
+	}
+	return sel
+}
+
+// parseRange reads INDEX or START:STOP:STEP, whose parts may be empty.
+func parseRange(text string) (datasets.Range, bool) {
+	var n [3]int
+	parts := strings.SplitN(text, ":", len(n))
+	for i, part := range parts {
+		var err error
+		if n[i], err = strconv.Atoi(cmp.Or(strings.TrimSpace(part), "0")); err != nil || n[i] < 0 {
+			return datasets.Range{}, false
+		}
+	}
+	if len(parts) == 1 {
+		return datasets.Index(n[0]), strings.TrimSpace(text) != ""
+	}
+	// A Range would take a STOP of 0 for the end.
+	return datasets.Range{Start: n[0], Stop: n[1], Step: n[2]}, n[1] > n[0] || strings.TrimSpace(parts[1]) == ""
+}
+
+func isTable(path string) bool {
+	c, err := catalog.Open(path)
+	if err == nil {
+		_ = c.Close()
+	}
+	return errors.Is(err, catalog.ErrText)
+}
+
+// readTable returns a table for each sample that the flags select.
+func (f inputFlags) readTable(path string) ([]*datasets.Table, error) {
+	sel, err := f.selection()
+	if err != nil {
+		return nil, err
+	}
+	if cmp.Or(sel.Frames, sel.X, sel.Y, sel.Z) != (datasets.Range{}) {
+		return nil, fmt.Errorf("%s is a table, of which --select takes only a sample; choose columns with --values", path)
+	}
+	f.table.Values = slices.Concat(f.table.Values, f.variables)
+	t, err := datasets.ReadTable(path, f.table)
+	if err != nil {
+		return nil, err
+	}
+	all, r := t.Split(), sel.Samples
+	if r.Start >= len(all) || r.Stop > len(all) {
+		return nil, fmt.Errorf("--select reaches sample %d, but %s has %d; they count from 0", max(r.Start, r.Stop-1), path, len(all))
+	}
+	var selected []*datasets.Table
+	for some := range slices.Chunk(all[r.Start:cmp.Or(r.Stop, len(all))], min(max(r.Step, 1), len(all))) {
+		selected = append(selected, some[0])
+	}
+	return selected, nil
+}
