@@ -79,10 +79,12 @@ func (c PathIndependence) solve(s nn.Scope, truth *field.Field, with pathSolver,
 func (c PathIndependence) train(ctx context.Context, name string, truth *field.Field, with pathSolver) (PathModel, error) {
 	job := train.Job{
 		Name: name, Config: train.Config{Steps: c.Steps, Rate: c.LearningRate, Clip: 0.1, Muon: true, Seed: c.Seed},
-		Loss: func(s nn.Scope, _ []*Node) *Node {
-			f, _ := c.solve(s, truth, with, 0)
-			return nn.MeanSquare(Sub(Reshape(f, -1), Const(f.Graph(), nn.Convert[float32](truth.Values))))
-		},
+		Forms: []train.Form{{
+			Loss: func(s nn.Scope, _ []*Node) *Node {
+				f, _ := c.solve(s, truth, with, 0)
+				return nn.MeanSquare(Sub(Reshape(f, -1), Const(f.Graph(), nn.Convert[float32](truth.Values))))
+			},
+		}},
 	}
 	code, err := job.Fingerprint()
 	if err != nil {

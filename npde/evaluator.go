@@ -15,6 +15,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // chunk is how many points the decoder takes at a time, so that one compiled program serves any number.
@@ -23,14 +24,14 @@ const chunk = 1024
 // An evaluator runs a network with trained weights. It is safe for concurrent use.
 type evaluator struct {
 	network
-	units []units
+	units []units.Units
 	state *nn.State
 
 	mu       sync.Mutex
 	programs map[string]*nn.Program
 }
 
-func newEvaluator(n network, u []units, weights map[string]store.Tensor) *evaluator {
+func newEvaluator(n network, u []units.Units, weights map[string]store.Tensor) *evaluator {
 	return &evaluator{network: n, units: u, state: nn.NewState(weights), programs: map[string]*nn.Program{}}
 }
 
@@ -118,7 +119,7 @@ func (e *evaluator) values(s states, points []float64) ([]float64, error) {
 			}
 			for i, site := range part {
 				for c, u := range e.units {
-					values[site.point*e.channels+c] += site.blend * u.restore(out[0][i*e.channels+c])
+					values[site.point*e.channels+c] += site.blend * u.Restore(out[0][i*e.channels+c])
 				}
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/internal/units"
 	"github.com/goursat-lab/goursat/shooting"
 )
 
@@ -60,7 +61,7 @@ func (f Fit) Reconstruct(ctx context.Context, r field.Readings) (*field.Reconstr
 type fitProblem struct {
 	network
 	observations
-	units   []units
+	units   []units.Units
 	rows    int // Sites per step.
 	corners int // 4, or 2 if every site lies on a frame.
 }
@@ -75,11 +76,11 @@ func (f Fit) pose(r field.Readings) (*fitProblem, error) {
 		return nil, err
 	}
 	p := &fitProblem{network: network{f.Config, l, r.NumChannels()}, corners: 2}
-	tallies := make([]tally, p.channels)
+	tallies := make([]units.Tally, p.channels)
 	for _, reading := range r.Points {
-		tallies[reading.Channel].add(reading.Value)
+		tallies[reading.Channel].Add(reading.Value)
 	}
-	if p.units, err = unitsOf(tallies); err != nil {
+	if p.units, err = units.Of(tallies); err != nil {
 		return nil, err
 	}
 	if p.observations, err = p.observe(r, p.units); err != nil {
@@ -105,9 +106,11 @@ func (p *fitProblem) run(ctx context.Context, r field.Readings) (*field.Reconstr
 	}
 	spec := store.Spec{
 		Kind: "npde-fit", Version: 1, Config: Fit{p.Config, len(p.grid[0].Coords)}, Inputs: []string{p.hash()},
-		Code: code + "-" + hashTensors(p.batch(0, rand.New(rand.NewPCG(0, 0)))),
+		Code: code + "-" + train.HashTensors(p.batch(0, rand.New(rand.NewPCG(0, 0)))),
 	}
-	weights, err := job.Stored(ctx, spec, train.Feed{Batch: p.batch})
+	weights, err := job.Stored(ctx, spec, train.Feed{Batch: func(step int, rng *rand.Rand) ([]*tensors.Tensor, error) {
+		return p.batch(step, rng), nil
+	}})
 	if err != nil {
 		return nil, err
 	}
@@ -132,18 +135,20 @@ func (p *fitProblem) run(ctx context.Context, r field.Readings) (*field.Reconstr
 func (p *fitProblem) job() train.Job {
 	return train.Job{
 		Config: p.training(), Name: "fitting",
-		Inputs: []shapes.Shape{
-			nn.Floats(p.windows, p.Latent), nn.Ints(p.corners*p.rows, 1), nn.Floats(p.corners*p.rows, 1),
-			nn.Floats(p.rows, p.channels), nn.Floats(p.rows, 1),
-		},
-		Loss: func(s nn.Scope, in []*Node) *Node {
-			noise, corners, weights, channel, observed := in[0], in[1], in[2], in[3], in[4]
-			codes := s.Variable(codesName, nn.Table, 0, 0.1, p.windows, p.Latent)
-			h := p.solve(s, Add(codes, noise))
-			at := ReduceSum(Reshape(Mul(Gather(Reshape(h, -1, p.Latent), corners), weights), p.corners, p.rows, p.Latent), 0)
-			predicted := ReduceAndKeep(Mul(p.decode(s, at, inPlace), channel), ReduceSum, 1)
-			return Add(ReduceAllMean(p.misfit(predicted, observed)), p.penalties(codes, h))
-		},
+		Forms: []train.Form{{
+			Inputs: []shapes.Shape{
+				nn.Floats(p.windows, p.Latent), nn.Ints(p.corners*p.rows, 1), nn.Floats(p.corners*p.rows, 1),
+				nn.Floats(p.rows, p.channels), nn.Floats(p.rows, 1),
+			},
+			Loss: func(s nn.Scope, in []*Node) *Node {
+				noise, corners, weights, channel, observed := in[0], in[1], in[2], in[3], in[4]
+				codes := s.Variable(codesName, nn.Table, 0, 0.1, p.windows, p.Latent)
+				h := p.solve(s, Add(codes, noise))
+				at := ReduceSum(Reshape(Mul(Gather(Reshape(h, -1, p.Latent), corners), weights), p.corners, p.rows, p.Latent), 0)
+				predicted := ReduceAndKeep(Mul(p.decode(s, at, inPlace), channel), ReduceSum, 1)
+				return Add(ReduceAllMean(p.misfit(predicted, observed)), p.penalties(codes, h))
+			},
+		}},
 	}
 }
 

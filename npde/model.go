@@ -15,6 +15,7 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // A stored model is a run of this kind. Its version covers the tensors' names and modelState.
@@ -28,7 +29,7 @@ type modelState struct {
 	Config   Config
 	Grid     field.Grid
 	Channels []field.Channel
-	Units    []units
+	Units    []units.Units
 	Misfit   float64   // The mean squared error on standardised training data.
 	Probe    []float64 // See evaluator.probe.
 	OwnLoss  bool      `json:",omitempty"` // Hooks.Loss was set.
@@ -93,13 +94,8 @@ func newModel(run *store.Result, hooks Hooks) (*Model, error) {
 }
 
 func (m *Model) load(hooks Hooks) error {
-	switch manifest := m.run.Manifest; {
-	case manifest.Kind != modelKind:
-		return fmt.Errorf("it is a run of kind %q, not a trained Neural PDE", manifest.Kind)
-	case manifest.Version > modelVersion:
-		return fmt.Errorf("it has version %d, and this Goursat reads up to %d; upgrade Goursat", manifest.Version, modelVersion)
-	case !manifest.Complete:
-		return errors.New("its training has not finished; run that again to resume it")
+	if err := m.run.Manifest.Expect(modelKind, modelVersion, "a trained Neural PDE"); err != nil {
+		return err
 	}
 	if err := json.Unmarshal(m.run.State, &m.state); err != nil {
 		return err
@@ -144,7 +140,7 @@ func (e *evaluator) probe(codes []float32) ([]float64, error) {
 	}
 	values, err := e.values(s, points)
 	for i, v := range values {
-		values[i] = float64(e.units[i%e.channels].standardise(v))
+		values[i] = float64(e.units[i%e.channels].Standardise(v))
 	}
 	return values, err
 }
@@ -187,7 +183,7 @@ func (e *evaluator) trainingMisfit(s *samples, codes [][]float32) (float64, erro
 			return 0, err
 		}
 		for k, want := range s.values[i] {
-			if d := float64(e.units[k%e.channels].standardise(f.Values[k]) - want); !math.IsNaN(d) {
+			if d := float64(e.units[k%e.channels].Standardise(f.Values[k]) - want); !math.IsNaN(d) {
 				sum, count = sum+d*d, count+1
 			}
 		}

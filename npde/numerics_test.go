@@ -10,12 +10,12 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/units"
 	"github.com/goursat-lab/goursat/shooting"
 )
 
@@ -92,7 +92,7 @@ func TestLossGradientAgainstFiniteDifferences(t *testing.T) {
 // The search's Jacobian comes from finite differences; reverse mode gives the same by another route.
 func TestJacobianAgainstReverseMode(t *testing.T) {
 	n := tinyNetwork(t)
-	o, err := n.observe(field.Readings{Points: []field.Reading{{At: []float64{0.3, 0.9}}, {At: []float64{4.5, 0.2}}}}, []units{{0, 1}})
+	o, err := n.observe(field.Readings{Points: []field.Reading{{At: []float64{0.3, 0.9}}, {At: []float64{4.5, 0.2}}}}, []units.Units{{Scale: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -197,21 +197,6 @@ func TestSitesReproduceTheirPoint(t *testing.T) {
 		}
 		if !floats.EqualApprox(got, point, 1e-5) {
 			t.Fatalf("got %v, want %v", got, point)
-		}
-	})
-}
-
-func TestTallyAgainstTwoPasses(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOfN(rapid.Float64Range(-1, 1), 1, 50).Draw(t, "values")
-		unit := rapid.SampledFrom([]float64{1, 1e-200, 1e200}).Draw(t, "unit")
-		var got tally
-		for _, v := range values {
-			got.add((v + 1000) * unit)
-		}
-		mean, sd := stat.PopMeanStdDev(values, nil)
-		if !(math.Abs(got.mean/unit-1000-mean) < 1e-9 && math.Abs(got.sd/unit-sd) < 1e-9) {
-			t.Fatalf("got %+v in units of %g, want mean 1000 + %g and sd %g", got, unit, mean, sd)
 		}
 	})
 }

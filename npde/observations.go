@@ -11,6 +11,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // observations are readings on a lattice, with one entry per site.
@@ -21,7 +22,7 @@ type observations struct {
 }
 
 // observe places clean readings on the lattice.
-func (n network) observe(r field.Readings, u []units) (observations, error) {
+func (n network) observe(r field.Readings, u []units.Units) (observations, error) {
 	var o observations
 	if axes := len(r.Points[0].At); axes != 2 {
 		return o, fmt.Errorf("the readings have %d coordinates, want 2: time, then space", axes)
@@ -39,7 +40,7 @@ func (n network) observe(r field.Readings, u []units) (observations, error) {
 	o.channel = make([]float32, len(o.sites)*n.channels)
 	for i, s := range o.sites {
 		p := r.Points[s.point]
-		o.values = append(o.values, u[p.Channel].standardise(p.Value))
+		o.values = append(o.values, u[p.Channel].Standardise(p.Value))
 		o.channel[i*n.channels+p.Channel] = 1
 	}
 	return o, nil

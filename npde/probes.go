@@ -2,17 +2,15 @@ package npde
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"sync"
 
-	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/shooting"
 )
 
@@ -49,8 +47,12 @@ var trainingProbe = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	batch, err := feed.Batch(0, rand.New(rand.NewPCG(0, 0)))
+	if err != nil {
+		return "", err
+	}
 	p, err := learnPrior(codes, t.Latent)
-	return hashRounded(append(p.mean, p.whiten...)) + hashTensors(feed.Batch(0, rand.New(rand.NewPCG(0, 0)))), err
+	return train.HashRounded(append(p.mean, p.whiten...)) + train.HashTensors(batch), err
 })
 
 // searchProbe covers the search for codes.
@@ -67,19 +69,5 @@ var searchProbe = sync.OnceValues(func() (string, error) {
 		}}, nil
 	}
 	f, err := s.run(context.Background())
-	return hashRounded(append(f.codes, f.misfit...)), err
+	return train.HashRounded(append(f.codes, f.misfit...)), err
 })
-
-// hashRounded ignores the last digits, which differ between processors.
-func hashRounded(values []float64) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%.4g", values))
-	return fmt.Sprintf("%x", sum[:4])
-}
-
-func hashTensors(ts []*tensors.Tensor) string {
-	h := sha256.New()
-	for _, t := range ts {
-		_ = t.ConstBytes(func(data []byte) { h.Write(data) }) // Fails only for a tensor that was freed.
-	}
-	return fmt.Sprintf("%x", h.Sum(nil)[:4])
-}

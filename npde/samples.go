@@ -12,37 +12,38 @@ import (
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // samples is a standardised training set in memory.
 type samples struct {
 	network
-	units  []units
+	units  []units.Units
 	values [][]float32 // Per trajectory, [times, positions, channels]; NaN is a gap.
 }
 
 // loadSamples reads the data twice: for each channel's units, then for the values.
 func loadSamples(ctx context.Context, n network, data field.Dataset) (*samples, error) {
 	s := &samples{network: n}
-	tallies := make([]tally, n.channels)
+	tallies := make([]units.Tally, n.channels)
 	err := s.each(ctx, data, func(f *field.Field) {
 		for k, v := range f.Values {
 			if !math.IsNaN(v) {
-				tallies[k%n.channels].add(v)
+				tallies[k%n.channels].Add(v)
 			}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if s.units, err = unitsOf(tallies); err != nil {
+	if s.units, err = units.Of(tallies); err != nil {
 		return nil, err
 	}
 	warned := false
 	return s, s.each(ctx, data, func(f *field.Field) {
 		values := make([]float32, len(f.Values))
 		for k, v := range f.Values {
-			values[k] = s.units[k%n.channels].standardise(v)
+			values[k] = s.units[k%n.channels].Standardise(v)
 			if far := math.Abs(float64(values[k])); far > 30 && !warned {
 				warned = true
 				progress.Note(ctx, "trajectory %d is %g at %v, %.0f standard deviations out; if that marks a missing value, make it NaN",

@@ -126,20 +126,22 @@ func (t *trainer) job() train.Job {
 	}
 	return train.Job{
 		Config: t.training(), Name: "training",
-		Inputs: []shapes.Shape{
-			source, nn.Floats(windows, t.Latent),
-			nn.Floats(t.columns(), t.nodes), nn.Floats(rows, t.channels), nn.Floats(rows, t.channels),
-		},
-		Loss: func(s nn.Scope, in []*Node) *Node {
-			source, noise, interpolation, observed, weights := in[0], in[1], in[2], in[3], in[4]
-			codes := t.codes(s, source)
-			h := t.solve(s, Add(codes, noise))
-			predicted := t.decode(s, Reshape(h, -1, t.Latent), func(z *Node) *Node {
-				return Reshape(nn.Product(interpolation, Reshape(z, t.nodes, -1)), rows, -1)
-			})
-			misfit := Div(ReduceAllSum(Mul(t.misfit(predicted, observed), weights)), MaxScalar(ReduceAllSum(weights), 1))
-			return Add(misfit, t.penalties(codes, h))
-		},
+		Forms: []train.Form{{
+			Inputs: []shapes.Shape{
+				source, nn.Floats(windows, t.Latent),
+				nn.Floats(t.columns(), t.nodes), nn.Floats(rows, t.channels), nn.Floats(rows, t.channels),
+			},
+			Loss: func(s nn.Scope, in []*Node) *Node {
+				source, noise, interpolation, observed, weights := in[0], in[1], in[2], in[3], in[4]
+				codes := t.codes(s, source)
+				h := t.solve(s, Add(codes, noise))
+				predicted := t.decode(s, Reshape(h, -1, t.Latent), func(z *Node) *Node {
+					return Reshape(nn.Product(interpolation, Reshape(z, t.nodes, -1)), rows, -1)
+				})
+				misfit := Div(ReduceAllSum(Mul(t.misfit(predicted, observed), weights)), MaxScalar(ReduceAllSum(weights), 1))
+				return Add(misfit, t.penalties(codes, h))
+			},
+		}},
 	}
 }
 
@@ -164,7 +166,7 @@ func (t *trainer) feed(s *samples, features [][]float32) train.Feed {
 		}
 		feed.Start = map[string]store.Tensor{codesName: {Shape: []int{len(features), t.windows * t.Latent}, Data: start}}
 	}
-	feed.Batch = func(_ int, rng *rand.Rand) []*tensors.Tensor {
+	feed.Batch = func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
 		chosen := rng.Perm(len(features))[:t.batch]
 		var indices []int32
 		var inputs []float32
@@ -175,7 +177,7 @@ func (t *trainer) feed(s *samples, features [][]float32) train.Feed {
 		if t.Encoder {
 			source = tensors.FromFlatDataAndDimensions(inputs, t.batch*t.windows, t.features())
 		}
-		return append([]*tensors.Tensor{source, t.codeNoise(t.batch*t.windows, rng)}, s.targets(chosen, rng)...)
+		return append([]*tensors.Tensor{source, t.codeNoise(t.batch*t.windows, rng)}, s.targets(chosen, rng)...), nil
 	}
 	return feed
 }

@@ -84,6 +84,41 @@ func Fingerprint(f Func, inputs ...shapes.Shape) (string, error) {
 // Variables returns the variables that the program reads.
 func (p *Program) Variables() []Variable { return p.variables }
 
+// Compile compiles the program now, unless it has been.
+func (p *Program) Compile() error { return catch(p.compile) }
+
+// PeakBytes estimates the memory of a run: the inputs and variables, and the most other values that
+// are alive at once if operations run in the order they were built.
+func (p *Program) PeakBytes() float64 {
+	needed := map[*Node]bool{}
+	var alive, fixed, peak float64
+	need := func(n *Node) {
+		if needed[n] {
+			return
+		}
+		needed[n] = true
+		if bytes := float64(n.Shape().Memory()); n.Type() == NodeTypeParameter {
+			fixed += bytes
+		} else {
+			alive += bytes
+		}
+	}
+	for _, n := range slices.Concat(p.outputs, p.updates) {
+		need(n)
+	}
+	for _, n := range slices.Backward(p.graph.Nodes()) {
+		if !needed[n] || n.Type() == NodeTypeParameter {
+			continue
+		}
+		for _, input := range n.Inputs() {
+			need(input)
+		}
+		peak = max(peak, alive)
+		alive -= float64(n.Shape().Memory())
+	}
+	return fixed + peak
+}
+
 // Close frees the program.
 func (p *Program) Close() { p.graph.Finalize() }
 

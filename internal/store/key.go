@@ -57,7 +57,7 @@ func HashValues(values ...[]float64) string {
 }
 
 // DatasetKey returns what d's method Key() string does, if it has one and that is not empty.
-// Otherwise it hashes the grid, channels and values of every field.
+// Otherwise it hashes the grid, channels, label and values of every field.
 func DatasetKey(d field.Dataset) (string, error) {
 	if d == nil {
 		return "", errors.New("store: the data set is nil; check the error of the call that made it")
@@ -77,6 +77,7 @@ func DatasetKey(d field.Dataset) (string, error) {
 			return "", fmt.Errorf("field %d of the data set: %w", i, err)
 		}
 		h.layout(f.Grid, f.Channels)
+		h.label(f.Label)
 		h.floats(f.Values)
 	}
 	return h.sum(), nil
@@ -142,6 +143,15 @@ func (h *hasher) layout(g field.Grid, channels []field.Channel) {
 	h.int(len(channels))
 	for _, c := range channels {
 		h.strings(c.Name, c.Unit)
+	}
+}
+
+func (h *hasher) label(l field.Label) {
+	h.strings(l.Equation, l.Boundary.String())
+	h.int(len(l.Coefficients))
+	for _, c := range l.Coefficients {
+		h.strings(c.Name)
+		h.float(c.Value)
 	}
 }
 

@@ -74,6 +74,8 @@ func TestKeysOfData(t *testing.T) {
 		func(f *field.Field) { f.Grid[0].Coords[1] = 2 },
 		func(f *field.Field) { f.Grid[0].Unit = "s" },
 		func(f *field.Field) { f.Channels = []field.Channel{{Name: "u"}} },
+		func(f *field.Field) { f.Label.Boundary = field.Periodic },
+		func(f *field.Field) { f.Label.Coefficients = []field.Coefficient{{Name: "alpha", Value: 1}} },
 	} {
 		f := &field.Field{Grid: field.Grid{field.Span("t", 0, 1, 2)}, Values: []float64{1, 2}}
 		change(f)

@@ -35,6 +35,20 @@ type Manifest struct {
 	State    json.RawMessage    `json:"state,omitempty"`
 }
 
+// Expect returns an error unless the run is complete, of the given kind and at most of the given version.
+// what names that kind for a user.
+func (m Manifest) Expect(kind string, version int, what string) error {
+	switch {
+	case m.Kind != kind:
+		return fmt.Errorf("it is a run of kind %q, not %s", m.Kind, what)
+	case m.Version > version:
+		return fmt.Errorf("it has version %d, and this Goursat reads up to %d; upgrade Goursat", m.Version, version)
+	case !m.Complete:
+		return errors.New("its training has not finished; run that again to resume it")
+	}
+	return nil
+}
+
 const checksumMember = `,"checksum":`
 
 // seal closes the compact text of a manifest, given up to its last brace, with its checksum.

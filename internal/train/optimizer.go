@@ -10,16 +10,20 @@ import (
 )
 
 const (
-	beta1, beta2 = 0.9, 0.99
-	epsilon      = 1e-8
+	epsilon = 1e-8
 	// optimizerScope holds the moments, which a checkpoint keeps and a finished model does not.
 	optimizerScope = "optimizer"
 	// minMuonSize is the least size, along both axes, of a matrix that Muon updates.
 	minMuonSize = 16
 )
 
-// step adds one update of every trainable variable to the program. rate and count are scalars.
-func (c Config) step(s nn.Scope, loss, rate, count *Node) {
+// A clock holds the scalars that change from step to step.
+type clock struct {
+	rate, beta1, count *Node
+}
+
+// step adds one update of every trainable variable to the program.
+func (c Config) step(s nn.Scope, loss *Node, now clock) {
 	variables := slices.DeleteFunc(s.Variables(), func(v nn.Variable) bool { return v.Role == nn.Fixed })
 	nodes := make([]*Node, len(variables))
 	for i, v := range variables {
@@ -34,13 +38,16 @@ func (c Config) step(s nn.Scope, loss, rate, count *Node) {
 		var direction *Node
 		switch {
 		case v.Role == nn.Table:
-			direction = MulScalar(lazyAdam(moments, grads[i]), c.TableRate)
+			direction = MulScalar(c.lazyAdam(moments, grads[i], now), c.TableRate)
 		case c.Muon && v.Role == nn.Matrix && slices.Min(v.Node.Shape().Dimensions) >= minMuonSize:
 			direction = muon(moments, grads[i])
 		default:
-			direction = adam(moments, grads[i], count)
+			direction = c.adam(moments, grads[i], now)
 		}
-		s.Update(v.Node, Sub(v.Node, Mul(direction, rate)))
+		if c.Decay > 0 {
+			direction = Add(direction, MulScalar(v.Node, c.Decay))
+		}
+		s.Update(v.Node, Sub(v.Node, Mul(direction, now.rate)))
 	}
 }
 
@@ -69,28 +76,26 @@ func average(s nn.Scope, name string, x, share *Node) *Node {
 }
 
 // adamDirection is the bias-corrected first moment over the root of the second, after count steps.
-func adamDirection(first, second, count *Node) *Node {
-	debias := func(beta float64) *Node { return OneMinus(Exp(MulScalar(count, math.Log(beta)))) }
-	root := Sqrt(debias(beta2))
-	return Mul(Div(first, Add(Sqrt(second), MulScalar(root, epsilon))), Div(root, debias(beta1)))
+func (c Config) adamDirection(first, second, beta1, count *Node) *Node {
+	root := Sqrt(OneMinus(Exp(MulScalar(count, math.Log(c.beta2())))))
+	return Mul(Div(first, Add(Sqrt(second), MulScalar(root, epsilon))), Div(root, OneMinus(Exp(Mul(count, Log(beta1))))))
 }
 
-func adam(s nn.Scope, grad, count *Node) *Node {
-	g, dtype := grad.Graph(), grad.DType()
-	first := average(s, "first", grad, Scalar(g, dtype, 1-beta1))
-	second := average(s, "second", Square(grad), Scalar(g, dtype, 1-beta2))
-	return adamDirection(first, second, count)
+func (c Config) adam(s nn.Scope, grad *Node, now clock) *Node {
+	first := average(s, "first", grad, OneMinus(now.beta1))
+	second := average(s, "second", Square(grad), Scalar(grad.Graph(), grad.DType(), 1-c.beta2()))
+	return c.adamDirection(first, second, now.beta1, now.count)
 }
 
 // lazyAdam is Adam for each row of a table [n, size], advanced only on the steps that use the row.
-func lazyAdam(s nn.Scope, grad *Node) *Node {
+func (c Config) lazyAdam(s nn.Scope, grad *Node, now clock) *Node {
 	used := Sign(ReduceAndKeep(Abs(grad), ReduceSum, 1))
 	count := s.Variable("count", nn.Fixed, 0, 0, grad.Shape().Dim(0), 1)
 	next := Add(count, used)
 	s.Update(count, next)
-	first := average(s, "first", grad, MulScalar(used, 1-beta1))
-	second := average(s, "second", Square(grad), MulScalar(used, 1-beta2))
-	return Mul(adamDirection(first, second, MaxScalar(next, 1)), used)
+	first := average(s, "first", grad, Mul(used, OneMinus(now.beta1)))
+	second := average(s, "second", Square(grad), MulScalar(used, 1-c.beta2()))
+	return Mul(c.adamDirection(first, second, now.beta1, MaxScalar(next, 1)), used)
 }
 
 // muon is the Nesterov momentum of a matrix with its singular values pushed to about 1 by five

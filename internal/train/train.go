@@ -2,11 +2,11 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"os"
 	"os/signal"
@@ -15,8 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomlx/gomlx/pkg/core/graph"
-	"github.com/gomlx/gomlx/pkg/core/shapes"
+	"github.com/gomlx/gomlx/backends"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/goursat-lab/goursat/internal/backend"
@@ -30,69 +29,60 @@ const (
 	historyName     = "history/loss"
 )
 
-// Config sets the optimiser. The rate rises over the first steps, then falls along a cosine to zero.
-type Config struct {
-	Steps     int
-	Rate      float64
-	TableRate float64 // Multiplies Rate for tables.
-	Clip      float64 // The largest gradient norm; 0 turns clipping off.
-	Muon      bool    // Update layers' matrices by Muon, not Adam.
-	Seed      uint64  // Of the first weights and the batches.
-}
-
-func (c Config) rate(step int) float64 {
-	warmup := min(100, c.Steps/10+1)
-	return c.Rate * min(1, float64(step+1)/float64(warmup)) * (1 + math.Cos(math.Pi*float64(step)/float64(c.Steps))) / 2
-}
-
-// A Job is a loss and the way to minimise it.
-type Job struct {
-	Config
-	Name   string // For progress reports.
-	Inputs []shapes.Shape
-	// Loss returns a scalar, which is about 1 or less for an untrained model.
-	Loss func(s nn.Scope, inputs []*graph.Node) *graph.Node
-}
-
-// A Feed supplies a job's data.
-type Feed struct {
-	// Start holds first values for some variables; the rest are drawn.
-	Start map[string]store.Tensor
-	// Batch returns a step's inputs. It must depend on its arguments alone, which is what makes a
-	// resumed run exact. Nil serves a job without inputs.
-	Batch func(step int, rng *rand.Rand) []*tensors.Tensor
-}
-
-// graph takes the job's inputs, then the rate and the step count; it returns the loss before the update.
-func (j Job) graph(s nn.Scope, in []*graph.Node) []*graph.Node {
-	n := len(j.Inputs)
-	loss := j.Loss(s, in[:n])
-	j.step(s, loss, in[n], in[n+1])
-	return []*graph.Node{loss}
-}
-
-func (j Job) inputs() []shapes.Shape { return append(slices.Clone(j.Inputs), nn.Floats(), nn.Floats()) }
-
-// Fingerprint identifies the code of a step: the loss, its gradient, the optimiser and the schedule.
-func (j Job) Fingerprint() (string, error) {
-	code, err := nn.Fingerprint(j.graph, j.inputs()...)
-	return fmt.Sprintf("%s-%.6g-%.6g", code, j.rate(j.Steps/50), j.rate(j.Steps*3/4)), err
-}
-
 // A stepper takes the steps of a job.
 type stepper struct {
-	job     Job
-	feed    Feed
-	program *nn.Program
-	state   *nn.State
+	job      Job
+	feed     Feed
+	backend  backends.Backend
+	programs []*nn.Program // By form; nil until a step needs it.
+	state    *nn.State
 }
 
-func (s *stepper) batch(step int) []*tensors.Tensor {
-	var inputs []*tensors.Tensor
-	if s.feed.Batch != nil {
-		inputs = s.feed.Batch(step, rand.New(rand.NewPCG(s.job.Seed, uint64(step))))
+// program returns the compiled step of a form, whose variables then all have values.
+func (s *stepper) program(form int) (*nn.Program, error) {
+	if s.programs[form] == nil {
+		step, inputs := s.job.graph(s.job.Forms[form])
+		p, err := nn.Build(s.backend, step, inputs...)
+		if err != nil {
+			return nil, err
+		}
+		s.programs[form] = p
+		s.state.Initialize(p, s.job.Seed)
 	}
-	return append(inputs, tensors.FromScalar(float32(s.job.rate(step))), tensors.FromScalar(float32(step+1)))
+	return s.programs[form], s.programs[form].Compile()
+}
+
+func (s *stepper) close() {
+	for _, p := range s.programs {
+		if p != nil {
+			p.Close()
+		}
+	}
+	for _, t := range s.feed.Data {
+		t.MustFinalizeAll()
+	}
+}
+
+func (s *stepper) form(step int) int {
+	if s.feed.Form == nil {
+		return 0
+	}
+	return s.feed.Form(step)
+}
+
+// A batch is a step's inputs, or the reason why there are none.
+type batch struct {
+	inputs []*tensors.Tensor
+	err    error
+}
+
+func (s *stepper) batch(step int) (b batch) {
+	if s.feed.Batch != nil {
+		b.inputs, b.err = s.feed.Batch(step, rand.New(rand.NewPCG(s.job.Seed, uint64(step))))
+	}
+	rate, beta1 := s.job.at(step)
+	b.inputs = append(b.inputs, tensors.FromScalar(float32(rate)), tensors.FromScalar(float32(beta1)), tensors.FromScalar(float32(step+1)))
+	return b
 }
 
 // Run returns trained weights, starting from the run's checkpoint if it has one.
@@ -112,15 +102,16 @@ func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (map[string]sto
 		return nil, err
 	}
 	run.SetBackend(backend.Name(b))
-	program, err := nn.Build(b, j.graph, j.inputs()...)
+	s := &stepper{j, feed, b, make([]*nn.Program, len(j.Forms)), nn.NewState(feed.Start)}
+	defer s.close()
+	s.state.Share(feed.Data)
+	largest, err := s.program(len(j.Forms) - 1)
 	if err != nil {
 		return nil, err
 	}
-	defer program.Close()
-	s := &stepper{j, feed, program, nn.NewState(feed.Start)}
-	s.state.Initialize(program, j.Seed)
+	s.state.Restrict(largest)
 
-	loss, err = s.loop(ctx, run, loss)
+	loss, err = s.loop(ctx, run, loss, &forecast{name: j.Name, bytes: footprint(b, largest)})
 	if errors.Is(err, ErrDiverged) {
 		return nil, errors.Join(err, run.Discard())
 	} else if err != nil {
@@ -147,10 +138,10 @@ func (j Job) Stored(ctx context.Context, spec store.Spec, feed Feed) (map[string
 }
 
 // loop takes the steps that loss does not cover yet, preparing each batch during the step before.
-func (s *stepper) loop(ctx context.Context, run *store.Run, loss []float64) ([]float64, error) {
+func (s *stepper) loop(ctx context.Context, run *store.Run, loss []float64, cost *forecast) ([]float64, error) {
 	meter := progress.Start(ctx, s.job.Name, len(loss), s.job.Steps)
 	defer meter.Finish()
-	next := make(chan []*tensors.Tensor, 1)
+	next := make(chan batch, 1)
 	prepare := func(step int) {
 		if step < s.job.Steps {
 			go func() { next <- s.batch(step) }()
@@ -159,7 +150,8 @@ func (s *stepper) loop(ctx context.Context, run *store.Run, loss []float64) ([]f
 	prepare(len(loss))
 	saved := time.Now()
 	for step := len(loss); step < s.job.Steps; step++ {
-		batch, stopped := <-next, ctx.Err()
+		batch := <-next
+		stopped := cmp.Or(batch.err, ctx.Err())
 		if stopped != nil || time.Since(saved) > checkpointEvery {
 			if _, err := s.checkpoint(run, loss); err != nil {
 				return nil, err
@@ -170,10 +162,16 @@ func (s *stepper) loop(ctx context.Context, run *store.Run, loss []float64) ([]f
 			return nil, fmt.Errorf("stopped after step %d of %d; run it again to resume: %w", step, s.job.Steps, stopped)
 		}
 		prepare(step + 1)
-		out, err := s.program.Run(s.state, batch...)
+		program, err := s.program(s.form(step))
 		if err != nil {
-			return nil, fmt.Errorf("step %d: %w", step+1, err)
+			return nil, err
 		}
+		start := time.Now()
+		out, err := program.Run(s.state, batch.inputs...)
+		if err != nil {
+			return nil, s.job.stepError(step, err)
+		}
+		cost.add(ctx, time.Since(start), s.job.Steps-step-1)
 		loss = append(loss, float64(out[0][0]))
 		meter.Step(len(loss), loss)
 		if err := s.job.checkLoss(loss); err != nil {

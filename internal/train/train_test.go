@@ -22,15 +22,15 @@ const width = 16
 
 // planted is a regression whose answer is a layer with weights 0.5 I and bias 0.25.
 func planted(c Config) (Job, Feed) {
-	job := Job{Config: c, Inputs: []shapes.Shape{nn.Floats(32, width)}, Loss: func(s nn.Scope, in []*Node) *Node {
+	job := Job{Config: c, Forms: []Form{{Inputs: []shapes.Shape{nn.Floats(32, width)}, Loss: func(s nn.Scope, in []*Node) *Node {
 		return nn.MeanSquare(Sub(s.Dense("layer", in[0], width, 0.5), AddScalar(MulScalar(in[0], 0.5), 0.25)))
-	}}
-	return job, Feed{Batch: func(_ int, rng *rand.Rand) []*tensors.Tensor {
+	}}}}
+	return job, Feed{Batch: func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
 		x := make([]float32, 32*width)
 		for i := range x {
 			x[i] = float32(rng.NormFloat64())
 		}
-		return []*tensors.Tensor{tensors.FromFlatDataAndDimensions(x, 32, width)}
+		return []*tensors.Tensor{tensors.FromFlatDataAndDimensions(x, 32, width)}, nil
 	}}
 }
 
@@ -64,11 +64,11 @@ func TestLearnsPlantedAnswer(t *testing.T) {
 // by Kingma and Ba, counting its own steps. So must a plain variable.
 func TestAdamAgainstPlainGo(t *testing.T) {
 	c := Config{Steps: 30, Rate: 0.05, TableRate: 1}
-	job := Job{Config: c, Inputs: []shapes.Shape{nn.Floats(2, 1)}, Loss: func(s nn.Scope, in []*Node) *Node {
+	job := Job{Config: c, Forms: []Form{{Inputs: []shapes.Shape{nn.Floats(2, 1)}, Loss: func(s nn.Scope, in []*Node) *Node {
 		return Add(ReduceAllSum(Mul(Square(s.Variable("table", nn.Table, 0.7, 0, 2, 1)), in[0])), Square(s.Variable("plain", nn.Plain, 0.7, 0)))
-	}}
-	weights, err := job.Stored(newStore(t), spec, Feed{Batch: func(step int, _ *rand.Rand) []*tensors.Tensor {
-		return []*tensors.Tensor{tensors.FromValue([][]float32{{1}, {float32(1 - min(step%3, 1))}})}
+	}}}}
+	weights, err := job.Stored(newStore(t), spec, Feed{Batch: func(step int, _ *rand.Rand) ([]*tensors.Tensor, error) {
+		return []*tensors.Tensor{tensors.FromValue([][]float32{{1}, {float32(1 - min(step%3, 1))}})}, nil
 	}})
 	if err != nil {
 		t.Fatal(err)
@@ -77,7 +77,8 @@ func TestAdamAgainstPlainGo(t *testing.T) {
 		x, m, v, n := 0.7, 0.0, 0.0, 0.0
 		for step := 0; step < c.Steps; step += every {
 			m, v, n = 0.9*m+0.1*2*x, 0.99*v+0.01*4*x*x, n+1
-			x -= c.rate(step) * m / (1 - math.Pow(0.9, n)) / (math.Sqrt(v/(1-math.Pow(0.99, n))) + 1e-8)
+			rate, _ := c.at(step)
+			x -= rate * m / (1 - math.Pow(0.9, n)) / (math.Sqrt(v/(1-math.Pow(0.99, n))) + 1e-8)
 		}
 		return x
 	}
@@ -95,7 +96,7 @@ func TestInterruptAndResumeIsExact(t *testing.T) {
 		t.Fatal(err)
 	}
 	ctx := newStore(t)
-	_, err = job.Stored(ctx, spec, Feed{Batch: func(step int, rng *rand.Rand) []*tensors.Tensor {
+	_, err = job.Stored(ctx, spec, Feed{Batch: func(step int, rng *rand.Rand) ([]*tensors.Tensor, error) {
 		if step == 17 { // As Jupyter's stop button does.
 			self, _ := os.FindProcess(os.Getpid())
 			_ = self.Signal(os.Interrupt)
@@ -108,7 +109,7 @@ func TestInterruptAndResumeIsExact(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
-	got, err := job.Stored(ctx, spec, Feed{Batch: func(step int, rng *rand.Rand) []*tensors.Tensor {
+	got, err := job.Stored(ctx, spec, Feed{Batch: func(step int, rng *rand.Rand) ([]*tensors.Tensor, error) {
 		if step < 17 {
 			t.Errorf("step %d ran again", step)
 		}
