@@ -13,6 +13,7 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/mae"
 	"github.com/goursat-lab/goursat/npde"
 )
 
@@ -41,7 +42,7 @@ func Run(ctx context.Context) ([]Result, error) {
 	ctx = store.WithForce(store.WithDir(ctx, dir))
 
 	eq := equations.DefaultPDEBenchAdvection()
-	eq.Frames, eq.Points = 16, 32
+	eq.Frames, eq.Points, eq.Extent = 16, 32, 1
 	data, err := equations.Generate(ctx, eq, 8, 1)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func Run(ctx context.Context) ([]Result, error) {
 	for _, check := range []struct {
 		name string
 		loss func(context.Context, field.Dataset) ([]float64, error)
-	}{{"Neural PDE training", training}, {"Neural PDE fit to readings", fit}} {
+	}{{"Neural PDE training", training}, {"Neural PDE fit to readings", fit}, {"masked autoencoder training", pretraining}} {
 		var losses [2][]float64
 		for i, b := range []backends.Backend{chosen, reference} {
 			if losses[i], err = check.loss(backend.With(ctx, b), data); err != nil {
@@ -92,4 +93,15 @@ func fit(ctx context.Context, data field.Dataset) ([]float64, error) {
 		return nil, err
 	}
 	return result.Loss, nil
+}
+
+func pretraining(ctx context.Context, data field.Dataset) ([]float64, error) {
+	c := mae.Default1D()
+	c.Window, c.Patch, c.Resolutions, c.MaskRatios = 8, []int{4, 4}, []int{24}, []float64{0.75}
+	c.Encoder.Depth, c.Decoder.Depth, c.Steps, c.Batch, c.Augment.Boost = 1, 1, 5, 4, 0.5
+	model, err := mae.Train(ctx, data, c)
+	if err != nil {
+		return nil, err
+	}
+	return model.Loss(), nil
 }

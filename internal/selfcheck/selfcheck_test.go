@@ -21,7 +21,9 @@ func (b faulty) Builder(name string) backends.Builder { return faultyBuilder{b.B
 
 func (b faultyBuilder) Main() backends.Function { return faultyFunction{b.Builder.Main()} }
 
-func (f faultyFunction) Tanh(x backends.Value) (backends.Value, error) { return f.Erf(x) }
+func (f faultyFunction) Tanh(x backends.Value) (backends.Value, error) { return f.Function.Erf(x) }
+
+func (f faultyFunction) Erf(x backends.Value) (backends.Value, error) { return f.Cos(x) }
 
 func TestTellsAFaultyBackendFromASoundOne(t *testing.T) {
 	sound, err := backend.Default()

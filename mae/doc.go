@@ -1,0 +1,20 @@
+// Package mae pretrains masked autoencoders on solutions of PDEs, after Zhou and Barati Farimani,
+// "Masked Autoencoders are PDE Learners".
+//
+// # The model
+//
+// A window of frames is cut into patches, and most are hidden. A transformer encodes the visible ones
+// alone, and a smaller one predicts the rest from its tokens. Any number of space axes and channels works.
+//
+// [Default1D] and [Default2D] are our recipe, and [Paper1D] and its relatives the paper's. [Train] keeps
+// its result in the run store, [Model.Continue] trains on from a model, and [Hooks] replace the encoder's
+// block, the mask or the loss. Package pretrained has two trained models.
+//
+// # Using one
+//
+// NaN means hidden.
+//
+//   - [Model.Hide] masks a field at random, and [Model.Fill] predicts whatever is NaN.
+//   - [Model.Encode] and [Model.Decode] are its two halves. A [Latent] can be added, scaled and interpolated.
+//   - [Model.Embed] gives one vector for each field, for package latent to explore.
+package mae

@@ -1,0 +1,84 @@
+package mae
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/shapes"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
+)
+
+// maxPrograms bounds the compiled programs that an evaluator keeps, one for each set of shapes.
+const maxPrograms = 64
+
+// An evaluator runs a trained network on batches of windows that have equally many visible patches.
+type evaluator struct {
+	network
+	units []units.Units
+
+	mu       sync.Mutex
+	state    *nn.State
+	programs map[string]*nn.Program
+}
+
+func newEvaluator(n network, scales []units.Units, weights map[string]store.Tensor) *evaluator {
+	return &evaluator{network: n, units: scales, state: nn.NewState(weights), programs: map[string]*nn.Program{}}
+}
+
+// run returns f's one output. name must tell f from any other function with the same input shapes.
+func (e *evaluator) run(name string, f func(nn.Scope, []*Node) *Node, inputs ...*tensors.Tensor) ([]float32, error) {
+	inputShapes := make([]shapes.Shape, len(inputs))
+	for i, t := range inputs {
+		inputShapes[i] = t.Shape()
+	}
+	name += fmt.Sprint(inputShapes)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.programs[name] == nil {
+		b, err := backend.Light()
+		if err != nil {
+			return nil, err
+		}
+		p, err := nn.Build(b, func(s nn.Scope, in []*Node) []*Node { return []*Node{f(s, in)} }, inputShapes...)
+		if err != nil {
+			return nil, err
+		}
+		if len(e.programs) == maxPrograms {
+			for _, old := range e.programs {
+				old.Close()
+			}
+			clear(e.programs)
+		}
+		e.programs[name] = p
+	}
+	out, err := e.programs[name].Run(e.state, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(out[0], func(v float32) bool { return v-v != 0 }) {
+		return nil, fmt.Errorf("the network's output is not finite; bring the values near those it was trained on, about %.3g ± %.3g", e.units[0].Mean, e.units[0].Scale)
+	}
+	return out[0], nil
+}
+
+// encodeWindows maps patches [windows, visible, patchSize] with the indices at to tokens [windows, count, Width].
+func (e *evaluator) encodeWindows(g geometry, windows int, patches []float32, at []int32, cls bool) ([]float32, error) {
+	visible := len(at) / windows
+	return e.run(fmt.Sprint("encode", g.shape, cls), func(s nn.Scope, in []*Node) *Node { return e.encode(s, g, in[0], in[1], cls) },
+		tensors.FromFlatDataAndDimensions(patches, windows, visible, g.patchSize()), tensors.FromFlatDataAndDimensions(at, windows, visible, 1))
+}
+
+// decodeWindows maps those tokens to every patch, [windows, patches, patchSize], in the order of asked.
+func (e *evaluator) decodeWindows(g geometry, windows int, tokens []float32, at, asked []int32) ([]float32, error) {
+	visible := len(at) / windows
+	return e.run(fmt.Sprint("decode", g.shape), func(s nn.Scope, in []*Node) *Node { return e.decode(s, g, in[0], in[1], in[2]) },
+		tensors.FromFlatDataAndDimensions(tokens, windows, visible+e.extras(g), e.Encoder.Width),
+		tensors.FromFlatDataAndDimensions(at, windows, visible, 1), tensors.FromFlatDataAndDimensions(asked, windows, g.patches(), 1))
+}
