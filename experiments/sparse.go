@@ -11,9 +11,6 @@ import (
 	"github.com/goursat-lab/goursat/runs"
 )
 
-// TestSeed generates test data. The shipped models were trained on seed 1 and tuned on seed 3.
-const TestSeed = 2
-
 // A Method is a way to reconstruct, with its name in a table.
 type Method struct {
 	Name string

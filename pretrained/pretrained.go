@@ -7,16 +7,24 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/goursat-lab/goursat/mae"
 	"github.com/goursat-lab/goursat/npde"
 )
 
 // Advection returns a Neural PDE for the data of equations.DefaultPDEBenchAdvection.
-func Advection() (*npde.Model, error) { return open("advection") }
+func Advection() (*npde.Model, error) { return open("advection", npde.OpenFS) }
 
 // Burgers returns a Neural PDE for the data of equations.DefaultPDEBenchBurgers.
-func Burgers() (*npde.Model, error) { return open("burgers") }
+func Burgers() (*npde.Model, error) { return open("burgers", npde.OpenFS) }
 
-func open(name string) (*npde.Model, error) {
+// MAE1D returns a masked autoencoder pretrained on equations.DefaultKdVBurgers, at 50 to 100 points.
+func MAE1D() (*mae.Model, error) { return open("mae-1d", mae.OpenFS) }
+
+// MAE2D returns a masked autoencoder pretrained on 2D heat, advection and Burgers, at 24 to 32 points
+// along each axis.
+func MAE2D() (*mae.Model, error) { return open("mae-2d", mae.OpenFS) }
+
+func open[Model, Hooks any](name string, openFS func(fs.FS, Hooks) (*Model, error)) (*Model, error) {
 	dir := "models/" + name
 	if _, err := fs.Stat(models, dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("pretrained: the portable build has no models; copy the folder pretrained/%s here and name that path", dir)
@@ -25,5 +33,6 @@ func open(name string) (*npde.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return npde.OpenFS(sub, npde.Hooks{})
+	var none Hooks
+	return openFS(sub, none)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/goursat-lab/goursat/experiments"
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/pretrained"
 )
 
 func newDemoCommand() *cobra.Command {
@@ -37,12 +38,11 @@ func newDemoCommand() *cobra.Command {
 }
 
 func demo(ctx context.Context, figurePath string) (*report, error) {
-	shipped := shippedModels["burgers"]
-	model, err := shipped.open()
+	model, err := pretrained.Burgers()
 	if err != nil {
 		return nil, err
 	}
-	test, err := equations.Generate(ctx, shipped.equation, 1, experiments.TestSeed)
+	test, err := equations.Generate(ctx, equations.DefaultPDEBenchBurgers(), 1, experiments.TestSeed)
 	if err != nil {
 		return nil, err
 	}

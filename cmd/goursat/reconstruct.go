@@ -58,7 +58,7 @@ func newReconstructCommand() *cobra.Command {
 	flags.StringVar(&f.figureOut, "figure", "", "a .png, .svg or .pdf file to draw the result in")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
 	flags.StringVar(&f.method, "method", "npde", "npde or linear")
-	flags.StringVar(&f.model, "model", "", "a trained model: "+sortedNames(shippedModels)+" or a folder")
+	flags.StringVar(&f.model, "model", "", "a trained model: "+sortedNames(shippedNeuralPDEs)+" or a folder")
 	flags.IntVar(&f.fit.Cells, "cells", f.fit.Cells, "without --model: solver steps across space")
 	flags.IntVar(&f.fit.Frames, "frames", f.fit.Frames, "without --model: solver times (default from the readings)")
 	flags.IntVar(&f.fit.Steps, "steps", f.fit.Steps, "without --model: training steps")

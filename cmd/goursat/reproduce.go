@@ -23,6 +23,16 @@ type experiment func(context.Context, experiments.Budget) (map[string]*runs.Tabl
 var namedExperiments = map[string]experiment{
 	"path-independence":     reproducePaths,
 	"sparse-reconstruction": reproduceSparse,
+	"masked-1d":             reproduceMasked1D,
+	"masked-2d":             reproduceMasked2D,
+	"latent-space":          reproduceLatentSpace,
+	"latent-arithmetic":     reproduceArithmetic,
+	"ablate-size":           ablation(experiments.SizeAblation),
+	"ablate-mask":           ablation(experiments.MaskAblation),
+	"ablate-patch":          ablation(experiments.PatchAblation),
+	"ablate-augmentation":   ablation(experiments.AugmentationAblation),
+	"ablate-resolution":     ablation(experiments.ResolutionAblation),
+	"ablate-recipe":         ablation(experiments.RecipeAblation),
 }
 
 func newReproduceCommand() *cobra.Command {
@@ -81,12 +91,12 @@ func reproducePaths(ctx context.Context, b experiments.Budget) (map[string]*runs
 
 func reproduceSparse(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
 	tables := map[string]*runs.Table{}
-	for _, name := range slices.Sorted(maps.Keys(shippedModels)) {
-		model, err := shippedModels[name].open()
+	for _, name := range slices.Sorted(maps.Keys(shippedNeuralPDEs)) {
+		model, err := shippedNeuralPDEs[name]()
 		if err != nil {
 			return nil, err
 		}
-		test, err := equations.Generate(ctx, shippedModels[name].equation, b.Choose(1, 20, 200), experiments.TestSeed)
+		test, err := equations.Generate(ctx, recipes[name].equations[0], b.Choose(1, 20, 200), experiments.TestSeed)
 		if err != nil {
 			return nil, err
 		}

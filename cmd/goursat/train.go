@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/experiments"
 	"github.com/goursat-lab/goursat/figure"
-	"github.com/goursat-lab/goursat/npde"
 )
 
 func newTrainCommand() *cobra.Command {
@@ -24,40 +23,40 @@ func newTrainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train NAME",
 		Short: "Make a shipped model from nothing",
-		Long: "Train generates the data and trains one of: " + sortedNames(shippedModels) + ".\n" +
-			"The recipes are sized for a GPU. A training that is stopped resumes when you run it again.",
+		Long: "Train generates the data and trains one of: " + sortedNames(recipes) + ".\n" +
+			"The Neural PDEs are sized for a GPU, the masked autoencoders (mae-1d, mae-2d) for an hour of a CPU,\n" +
+			"and the paper's own (mae-paper-1d, mae-paper-2d), which are not shipped, for a GPU.\n" +
+			"A training that is stopped resumes when you run it again.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			recipe, err := lookUp("model", shippedModels, args...)
+			recipe, err := lookUp("model", recipes, args...)
 			if err != nil {
 				return err
 			}
 			if limit < 0 {
 				return fmt.Errorf("--for is %v, want a time such as 9m", limit)
 			}
-			recipe.config.Steps, recipe.trajectories = cmp.Or(steps, recipe.config.Steps), cmp.Or(trajectories, recipe.trajectories)
-			return recipe.train(figure.Live(cmd.Context()), cmd.OutOrStdout(), limit, out)
+			recipe.steps, recipe.trajectories = cmp.Or(steps, recipe.steps), cmp.Or(trajectories, recipe.trajectories)
+			return recipe.run(figure.Live(cmd.Context()), cmd.OutOrStdout(), limit, out)
 		},
 	}
 	cmd.Flags().DurationVar(&limit, "for", 0, "stop after this long, such as 9m, keeping a checkpoint")
 	cmd.Flags().StringVar(&out, "out", "", "a folder for a copy of the finished model")
 	cmd.Flags().IntVar(&steps, "steps", 0, "train for this many steps instead of the recipe's")
-	cmd.Flags().IntVar(&trajectories, "n", 0, "train on this many trajectories instead of the recipe's")
+	cmd.Flags().IntVar(&trajectories, "n", 0, "train on this many trajectories of each equation instead of the recipe's")
 	return cmd
 }
 
-func (m shippedModel) train(ctx context.Context, w io.Writer, limit time.Duration, out string) error {
+func (r recipe) run(ctx context.Context, w io.Writer, limit time.Duration, out string) error {
 	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	data, err := equations.Generate(ctx, m.equation, m.trajectories, trainingSeed)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%v is too short to generate the data, which cannot resume; raise --for", limit)
-	} else if err != nil {
-		return err
+	var model savedModel
+	data, err := experiments.Mixture(ctx, r.trajectories, experiments.TrainSeed, r.equations...)
+	if err == nil {
+		model, err = r.train(ctx, data, r.steps)
 	}
-	model, err := npde.Train(ctx, data, m.config)
 	if errors.Is(err, context.DeadlineExceeded) { // What --for asked for.
 		_, err = fmt.Fprintf(w, "not finished in %v: %v\n", limit, err)
 		return err

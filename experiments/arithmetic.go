@@ -1,0 +1,135 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/mae"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+// LatentArithmetic puts numbers to Figures 5 and 6 of the masked autoencoder's paper: how near does a
+// combination of the heat and inviscid Burgers equations come to viscous Burgers, all unforced and
+// from one initial condition?
+type LatentArithmetic struct {
+	Model   *mae.Model
+	Samples int
+	Frames  int             // From t = 0, at the training data's spacing of 2/249.
+	Nu      equations.Range // The diffusivity.
+	Ratio   float64         // The share of the patches that the encoder does not see.
+	Weights []float64       // Of Burgers in the interpolations.
+	Seed    uint64
+}
+
+// DefaultLatentArithmetic returns 100 test initial conditions up to t = 0.8, with nothing hidden.
+func DefaultLatentArithmetic(model *mae.Model) LatentArithmetic {
+	return LatentArithmetic{Model: model, Samples: 100, Frames: 100, Nu: equations.DefaultHeat().Nu, Weights: []float64{0.25, 0.5, 0.75}, Seed: TestSeed}
+}
+
+// HeatBurgers holds solutions from one initial condition.
+type HeatBurgers struct {
+	Heat, Burgers *field.Field
+	Still         *field.Field // The initial condition at every time.
+	Viscous       *field.Field // What a combination of the others should give.
+}
+
+// Solutions returns the experiment's fields.
+func (c LatentArithmetic) Solutions(ctx context.Context) ([]HeatBurgers, error) {
+	heat, burgers := equations.DefaultHeat(), equations.DefaultBurgers()
+	heat.End, heat.Frames = heat.End*float64(c.Frames-1)/float64(heat.Frames-1), c.Frames
+	heat.Nu, heat.Forced, burgers.Forced, burgers.Sampling = c.Nu, false, false, heat.Sampling
+	still, viscous := heat, burgers
+	still.Nu, viscous.Nu = equations.Range{}, c.Nu
+	var solutions []HeatBurgers
+	var fields [4]field.Fields
+	for k, eq := range []equations.Equation{heat, burgers, still, viscous} {
+		set, err := equations.Generate(ctx, eq, c.Samples, c.Seed)
+		if err != nil {
+			return nil, err
+		}
+		fields[k] = make(field.Fields, c.Samples)
+		for i := range fields[k] {
+			if fields[k][i], err = set.At(i); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i := range c.Samples {
+		solutions = append(solutions, HeatBurgers{fields[0][i], fields[1][i], fields[2][i], fields[3][i]})
+	}
+	return solutions, nil
+}
+
+// A combination weighs heat, Burgers and the still initial condition.
+type combination [3]float64
+
+// Run returns a table with the factor "estimate", and its MSE against viscous Burgers when the arithmetic
+// is done "on latents" and decoded, and "on fields".
+func (c LatentArithmetic) Run(ctx context.Context) (*runs.Table, error) {
+	if c.Model == nil {
+		return nil, errors.New("experiments: LatentArithmetic needs a model")
+	}
+	solutions, err := c.Solutions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	latents, err := c.encode(ctx, solutions)
+	if err != nil {
+		return nil, err
+	}
+	names, combinations := []string{"heat", "Burgers"}, []combination{{1, 0, 0}, {0, 1, 0}}
+	for _, w := range c.Weights {
+		names, combinations = append(names, fmt.Sprintf("%.3g heat + %.3g Burgers", 1-w, w)), append(combinations, combination{1 - w, w, 0})
+	}
+	names, combinations = append(names, "heat + Burgers", "heat + Burgers − still"), append(combinations, combination{1, 1, 0}, combination{1, 1, -1})
+	return runs.Sweep(ctx, combination{}, []uint64{c.Seed}, func(_ context.Context, w combination, _ uint64) ([]runs.Metric, error) {
+		metrics := []runs.Metric{{Name: "MSE on latents"}, {Name: "MSE on fields"}}
+		for i, s := range solutions {
+			z, err := latents[i][0].Scale(w[0]).Add(latents[i][1].Scale(w[1]), latents[i][2].Scale(w[2]))
+			if err != nil {
+				return nil, err
+			}
+			decoded, err := c.Model.Decode(z)
+			if err != nil {
+				return nil, err
+			}
+			direct := make([]float64, len(decoded.Values))
+			for k, f := range s.inputs() {
+				floats.AddScaled(direct, w[k], f.Values)
+			}
+			for k, values := range [][]float64{decoded.Values, direct} {
+				gap := floats.Distance(values, s.Viscous.Values, 2)
+				metrics[k].Value += gap * gap / float64(len(values)*len(solutions))
+			}
+		}
+		return metrics, nil
+	}, runs.Vary("estimate", func(to *combination, w combination) { *to = w }, combinations...).Labeled(names...))
+}
+
+func (s HeatBurgers) inputs() [3]*field.Field { return [3]*field.Field{s.Heat, s.Burgers, s.Still} }
+
+// encode returns the latents of each sample's inputs, under one mask.
+func (c LatentArithmetic) encode(ctx context.Context, solutions []HeatBurgers) ([][3]*mae.Latent, error) {
+	meter := progress.Start(ctx, "encoding", 0, len(solutions))
+	defer meter.Finish()
+	latents := make([][3]*mae.Latent, len(solutions))
+	for i, s := range solutions {
+		for k, f := range s.inputs() {
+			masked, err := c.Model.Hide(f, c.Ratio, c.Seed<<32+uint64(i))
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			if latents[i][k], err = c.Model.Encode(masked); err != nil {
+				return nil, err
+			}
+		}
+		meter.Step(i+1, nil)
+	}
+	return latents, nil
+}
