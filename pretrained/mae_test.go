@@ -1,0 +1,62 @@
+//go:build !portable
+
+package pretrained_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/goursat-lab/goursat/datasets/equations"
+	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/mae"
+	"github.com/goursat-lab/goursat/pretrained"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func newStore(t *testing.T) context.Context { return runs.WithStore(t.Context(), t.TempDir()) }
+
+func TestAutoencodersBeatInterpolation(t *testing.T) {
+	ctx := newStore(t)
+	for name, tc := range map[string]struct {
+		model    *mae.Model
+		equation equations.Equation
+		frames   int
+	}{
+		"1D": {must(pretrained.MAE1D()), equations.DefaultKdVBurgers(), 200},
+		"2D": {must(pretrained.MAE2D()), equations.DefaultAdvection2D(), 16},
+	} {
+		c := experiments.DefaultMaskedReconstruction(tc.model, must(equations.Generate(ctx, tc.equation, 3, experiments.ValidationSeed)))
+		c.Frames, c.Fit = tc.frames, must(equations.Generate(ctx, tc.equation, 3, experiments.TrainSeed))
+		table := must(c.Run(ctx))
+		if mse := must(table.Column("hidden MSE")); !(mse[0] < 0.1*mse[1] && mse[2] < mse[1]) {
+			t.Errorf("%s:\n%v", name, table)
+		}
+	}
+}
+
+func TestEmbeddingsTellEquationsApart(t *testing.T) {
+	ctx := newStore(t)
+	data := must(experiments.Mixture(ctx, 16, experiments.ValidationSeed, equations.DefaultHeat(), equations.DefaultAdvection()))
+	c := experiments.DefaultEquationClassification(must(pretrained.MAE1D()), nil, data)
+	c.Frames, c.Components, c.Neighbours = []int{20}, []int{8}, 1
+	table := must(c.Run(ctx))
+	if accuracy := must(table.Column("accuracy")); !(accuracy[0] >= 0.8 && accuracy[0] > accuracy[2]) {
+		t.Errorf("\n%v", table)
+	}
+}
+
+func TestLatentArithmeticNearsViscousBurgers(t *testing.T) {
+	c := experiments.DefaultLatentArithmetic(must(pretrained.MAE1D()))
+	c.Samples, c.Frames, c.Weights, c.Seed = 4, 60, nil, experiments.ValidationSeed
+	table := must(c.Run(newStore(t)))
+	if mse := must(table.Column("MSE on latents")); !(mse[3] < 0.5*min(mse[0], mse[1])) {
+		t.Errorf("\n%v", table)
+	}
+}
