@@ -14,6 +14,8 @@ type Reading struct {
 	At      []float64 // One coordinate per axis, time first. It need not be a grid point.
 	Channel int       // Which quantity was measured; 0 if there is only one.
 	Value   float64   // NaN means that the measurement is missing, and it is skipped.
+	Noise   float64   // The standard deviation of its error, if that is known; 0 leaves it to the method.
+	Sensor  string    // The instrument or track that took it, if that is known. See [Readings.Sensors].
 }
 
 // Readings are sparse measurements of one field.
@@ -81,6 +83,9 @@ func (r Readings) Clean() (Readings, error) {
 		}
 		if math.IsInf(p.Value, 0) {
 			return Readings{}, fmt.Errorf("field: reading %d, at %v, is infinite; remove it or set it to NaN", i, p.At)
+		}
+		if !(p.Noise >= 0) || math.IsInf(p.Noise, 0) {
+			return Readings{}, fmt.Errorf("field: reading %d, at %v, has Noise %g, want a standard deviation, or 0 if it is unknown", i, p.At, p.Noise)
 		}
 		kept = append(kept, p)
 	}

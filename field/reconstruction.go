@@ -18,6 +18,14 @@ type Reconstruction struct {
 	Loss []float64
 	// Warnings are reasons to doubt the result, such as a search that ran out of steps.
 	Warnings []string
+	// Noise is each channel's standard deviation of the readings about the field, for a method that
+	// estimates it. It includes detail that the method cannot resolve.
+	Noise []float64
+	// Faults are the readings and sensors that the method distrusted.
+	Faults Faults
+	// Posterior is set by a method that knows how far off it may be. Use it through
+	// [Reconstruction.SD] and [Reconstruction.Samples].
+	Posterior Posterior
 
 	axes     int
 	channels []Channel
@@ -32,6 +40,28 @@ func NewReconstruction(axes int, channels []Channel, eval func(points []float64)
 
 // On returns the field at every point of g, which may be finer than the readings, or uneven.
 func (r *Reconstruction) On(g Grid) (*Field, error) {
+	points, err := r.gridPoints(g)
+	if err != nil {
+		return nil, err
+	}
+	values, err := r.evaluate(r.eval, points)
+	if err != nil {
+		return nil, err
+	}
+	return &Field{Grid: g, Channels: r.channels, Values: values}, nil
+}
+
+// At returns the values at the points, with shape [len(points), channels].
+func (r *Reconstruction) At(points ...[]float64) ([]float64, error) {
+	flat, err := r.flatten(points)
+	if err != nil || len(flat) == 0 {
+		return nil, err
+	}
+	return r.evaluate(r.eval, flat)
+}
+
+// gridPoints returns the points of g, [g.Len(), axes].
+func (r *Reconstruction) gridPoints(g Grid) ([]float64, error) {
 	if err := errors.Join(r.check(), g.Validate()); err != nil {
 		return nil, err
 	}
@@ -42,15 +72,10 @@ func (r *Reconstruction) On(g Grid) (*Field, error) {
 	for i := range g.Len() {
 		g.point(i, points[i*r.axes:])
 	}
-	values, err := r.evaluate(points)
-	if err != nil {
-		return nil, err
-	}
-	return &Field{Grid: g, Channels: r.channels, Values: values}, nil
+	return points, nil
 }
 
-// At returns the values at the points, with shape [len(points), channels].
-func (r *Reconstruction) At(points ...[]float64) ([]float64, error) {
+func (r *Reconstruction) flatten(points [][]float64) ([]float64, error) {
 	if err := r.check(); err != nil {
 		return nil, err
 	}
@@ -61,10 +86,7 @@ func (r *Reconstruction) At(points ...[]float64) ([]float64, error) {
 		}
 		flat = append(flat, p...)
 	}
-	if len(flat) == 0 {
-		return nil, nil
-	}
-	return r.evaluate(flat)
+	return flat, nil
 }
 
 func (r *Reconstruction) check() error {
@@ -74,21 +96,25 @@ func (r *Reconstruction) check() error {
 	return nil
 }
 
-// evaluate calls the method's function, and checks what it returns.
-func (r *Reconstruction) evaluate(points []float64) ([]float64, error) {
-	values, err := r.eval(points)
+// evaluate calls one of the method's functions, and checks what it returns.
+func (r *Reconstruction) evaluate(f func([]float64) ([]float64, error), points []float64) ([]float64, error) {
+	values, err := f(points)
 	if err != nil {
 		return nil, err
 	}
+	return values, r.checkValues(values, points)
+}
+
+func (r *Reconstruction) checkValues(values, points []float64) error {
 	n, channels := len(points)/r.axes, max(len(r.channels), 1)
 	if len(values) != n*channels {
-		return nil, fmt.Errorf("field: the method gave %d values for %d point(s), want %d for each", len(values), n, channels)
+		return fmt.Errorf("field: the method gave %d values for %d point(s), want %d for each", len(values), n, channels)
 	}
 	for i, v := range values {
 		if math.IsInf(v, 0) {
-			return nil, fmt.Errorf("field: the reconstruction at %v is infinite; stay nearer the readings, or check that the fit converged",
+			return fmt.Errorf("field: the reconstruction at %v is infinite; stay nearer the readings, or check that the fit converged",
 				points[i/channels*r.axes:][:r.axes])
 		}
 	}
-	return values, nil
+	return nil
 }
