@@ -54,6 +54,37 @@ func (m Regular) Pick(g Grid) ([]int, error) {
 	return points, nil
 }
 
+// Fixed observes every frame with sensors at given positions.
+type Fixed struct {
+	Positions [][]float64 // Each has a coordinate per space axis.
+}
+
+// Pick returns the points of every frame that are nearest to the positions.
+func (m Fixed) Pick(g Grid) ([]int, error) {
+	if err := g.Validate(); err != nil {
+		return nil, err
+	}
+	var cells, points []int
+	for i, at := range m.Positions {
+		if len(at) != len(g)-1 || slices.ContainsFunc(at, func(x float64) bool { return !finite(x) }) {
+			return nil, fmt.Errorf("field: position %d is %v, want %d finite coordinate(s): one per space axis", i, at, len(g)-1)
+		}
+		cell, ok := g[1:].locate(at)
+		if !ok {
+			return nil, fmt.Errorf("field: position %d, %v, is outside the grid; give it in the grid's units", i, at)
+		}
+		cells = append(cells, cell)
+	}
+	slices.Sort(cells)
+	cells = slices.Compact(cells)
+	for frame := range g[0].Coords {
+		for _, cell := range cells {
+			points = append(points, frame*g[1:].Len()+cell)
+		}
+	}
+	return points, nil
+}
+
 // Sample returns the readings of f at the points that the mask picks, less those where f is NaN.
 func Sample(f *Field, m Mask) (Readings, error) {
 	if err := f.Validate(); err != nil {

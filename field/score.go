@@ -51,6 +51,53 @@ func Score(estimate, truth *Field) (Errors, error) {
 	return e, nil
 }
 
+// Calibration measures error bars against the truth, taking each error to be Gaussian.
+type Calibration struct {
+	Coverage float64 // The share of the truth within 1.645 standard deviations, which should be 0.9.
+	// CRPS is the mean continuous ranked probability score, in the field's units. It is least when the
+	// bars are wide just where the error is large; with bars of 0 it is the mean absolute error.
+	CRPS         float64
+	ConstantCRPS float64 // The same with the estimate's RMSE as the standard deviation everywhere.
+	Count        int     // The number of values compared.
+}
+
+// ScoreSD compares an estimate and its standard deviation with the truth wherever the truth is not NaN.
+func ScoreSD(estimate, sd, truth *Field) (Calibration, error) {
+	e, err := Score(estimate, truth)
+	if err = errors.Join(err, sd.Validate()); err != nil {
+		return Calibration{}, err
+	}
+	if sd.Grid.matches(truth.Grid) != nil || sd.NumChannels() != truth.NumChannels() {
+		return Calibration{}, errors.New("field: the standard deviation has another grid or other channels than the truth; evaluate it on the truth's grid")
+	}
+	var c Calibration
+	n := float64(e.Count)
+	for i, want := range truth.Values {
+		if math.IsNaN(want) {
+			continue
+		}
+		miss, s := math.Abs(estimate.Values[i]-want), sd.Values[i]
+		if !(s >= 0) {
+			return Calibration{}, fmt.Errorf("field: the standard deviation at %v is %g, want 0 or more", truth.Grid.Point(i/truth.NumChannels()), s)
+		}
+		if miss <= 1.645*s {
+			c.Coverage++
+		}
+		c.CRPS, c.ConstantCRPS = c.CRPS+crps(miss, s)/n, c.ConstantCRPS+crps(miss, e.RMSE)/n
+	}
+	c.Coverage, c.Count = c.Coverage/n, e.Count
+	return c, nil
+}
+
+// crps scores a Gaussian whose mean is miss from the truth.
+func crps(miss, sd float64) float64 {
+	if sd == 0 {
+		return miss
+	}
+	z := miss / sd
+	return miss*math.Erf(z/math.Sqrt2) + sd*(math.Sqrt2*math.Exp(-z*z/2)-1)/math.SqrtPi
+}
+
 // Without returns a copy of f that is NaN at the grid point nearest each reading. Score against it
 // to measure the error on unobserved points alone.
 func (f *Field) Without(r Readings) (*Field, error) {
