@@ -117,7 +117,7 @@ const (
 // Validate reports every field that is out of range.
 func (c Config) Validate() error {
 	var p problems
-	c.Architecture.check(&p)
+	c.check(&p)
 	if len(p) == 0 {
 		c.checkTraining(&p)
 	}
