@@ -1,0 +1,129 @@
+// Package gp is a Gaussian process whose time and memory grow about linearly with its data.
+//
+// Its covariance is a sum of Matérn terms, each with its own lengths and drift. [Fit] finds them from
+// a Vecchia likelihood, in which a reading is predicted from a few neighbours. [Model.Given] predicts
+// by kriging in overlapping patches, and draws samples by sequential simulation.
+//
+// Coordinates should span about 0 to 1, time first, and values have mean 0 and variance about 1.
+package gp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/goursat-lab/goursat/internal/kdtree"
+)
+
+// jitter is the share of the variance that is added to every diagonal, so that it can be factored.
+const jitter = 1e-12
+
+// A Point has time first.
+type Point = kdtree.Point
+
+// A Datum is one reading.
+type Datum struct {
+	At     Point
+	Value  float64
+	Noise  float64 // The variance of its error, or 0 for the model's nugget.
+	Sensor int32   // Its source, or 0 for none.
+}
+
+// A Model is a covariance function.
+type Model struct {
+	Terms  []Term
+	Nugget float64 // The variance of the error of a reading that states none.
+}
+
+// A Term is a Matérn covariance of r, where r² = (Δt/Length₀)² + Σₖ ((Δxₖ − Driftₖ Δt)/Lengthₖ)².
+type Term struct {
+	Variance float64
+	Length   Point
+	Drift    Point // Drift[0] is not used.
+	Order    int   // The smoothness ν is Order + ½, from 0 to maxOrder.
+}
+
+const maxOrder = 3
+
+func (m Model) clone() Model {
+	m.Terms = slices.Clone(m.Terms)
+	return m
+}
+
+// Variance returns the field's variance before any reading.
+func (m Model) Variance() (sum float64) {
+	for _, t := range m.Terms {
+		sum += t.Variance
+	}
+	return sum
+}
+
+// Noise returns the variance of a reading's error.
+func (m Model) Noise(d *Datum) float64 {
+	if d.Noise > 0 {
+		return d.Noise
+	}
+	return m.Nugget
+}
+
+// A metric is a linear map, by rows, after which distances are Euclidean.
+type metric [kdtree.Axes]Point
+
+func (m *metric) apply(p *Point) Point {
+	return Point{m[0].Dot(p), m[1].Dot(p), m[2].Dot(p), m[3].Dot(p)}
+}
+
+// metric returns the map after which the distance is √(2ν) r.
+func (t Term) metric() (m metric) {
+	for k, length := range t.Length {
+		m[k][k] = math.Sqrt(float64(2*t.Order+1)) / length
+		if k > 0 {
+			m[k][0] = -t.Drift[k] * m[k][k]
+		}
+	}
+	return m
+}
+
+func (m Model) metrics() []metric {
+	metrics := make([]metric, len(m.Terms))
+	for c, t := range m.Terms {
+		metrics[c] = t.metric()
+	}
+	return metrics
+}
+
+// at returns the covariance k at a distance s in the term's metric, and −k′(s)/s.
+func (t *Term) at(s float64) (k, slope float64) {
+	if !(s < decayEnd) {
+		return 0, 0
+	}
+	e := t.Variance * decay(s)
+	switch t.Order {
+	case 0:
+		return e, e / (s + 1e-100)
+	case 1:
+		return e * (1 + s), e
+	case 2:
+		return e * (1 + s*(1+s*(1.0/3))), e * (1 + s) * (1.0 / 3)
+	default:
+		return e * (1 + s*(1+s*(0.4+s*(1.0/15)))), e * (0.2 + s*(0.2+s*(1.0/15)))
+	}
+}
+
+const (
+	decayEnd   = 48 // Beyond it, every covariance is below 1e-17 of the variance.
+	decaySteps = 128
+)
+
+var decayTable = func() (table [decayEnd * decaySteps]float64) {
+	for i := range table {
+		table[i] = math.Exp(-float64(i) / decaySteps)
+	}
+	return table
+}()
+
+// decay returns exp(−s) to rounding, for 0 ≤ s < decayEnd. With math.Exp, that takes half of all the time.
+func decay(s float64) float64 {
+	i := int(s * decaySteps)
+	r := float64(i)/decaySteps - s
+	return decayTable[i] * (1 + r + r*r*(0.5+r*(1.0/6)+r*r*(1.0/24+r*(1.0/120))))
+}

@@ -1,0 +1,120 @@
+// Package kdtree finds the nearest of a set of points in up to four dimensions.
+//
+// Unlike gonum's spatial/kdtree, a search allocates nothing, breaks ties by index, and can be limited
+// to the first so many points or leave out a group of them at no extra cost.
+package kdtree
+
+const leafSize = 12
+
+// A Tree is safe for concurrent use.
+type Tree struct {
+	items []item
+	nodes []node
+}
+
+type item struct {
+	at           Point
+	index, group int32
+}
+
+type node struct {
+	box      Box
+	from, to int32 // Into items.
+	right    int32 // 0 in a leaf. The left child is the next node.
+	first    int32 // The least index below.
+	group    int32 // That of every item below, or else 0.
+}
+
+// New returns a tree of finite points. groups is nil, or has each point's group, with 0 for none.
+func New(points []Point, groups []int32) *Tree {
+	t := &Tree{items: make([]item, len(points)), nodes: make([]node, 0, 4*len(points)/leafSize+1)}
+	for i, p := range points {
+		t.items[i] = item{at: p, index: int32(i)}
+		if groups != nil {
+			t.items[i].group = groups[i]
+		}
+	}
+	if len(points) > 0 {
+		t.build(0, len(points))
+	}
+	return t
+}
+
+// Len returns the number of points.
+func (t *Tree) Len() int { return len(t.items) }
+
+func (t *Tree) build(from, to int) int32 {
+	items := t.items[from:to]
+	n := node{box: Box{items[0].at, items[0].at}, from: int32(from), to: int32(to), first: items[0].index, group: items[0].group}
+	for i := range items {
+		n.box.include(&items[i].at)
+		n.first = min(n.first, items[i].index)
+		if items[i].group != n.group {
+			n.group = 0
+		}
+	}
+	id := int32(len(t.nodes))
+	t.nodes = append(t.nodes, n)
+	if len(items) > leafSize {
+		half := len(items) / 2
+		partition(items, half, n.box.Longest())
+		t.build(from, from+half)
+		right := t.build(from+half, to)
+		t.nodes[id].right = right
+	}
+	return id
+}
+
+// partition moves the k lowest items along an axis to the front, by Hoare's selection.
+func partition(items []item, k, axis int) {
+	state := uint64(len(items))
+	for low, high := 0, len(items)-1; low < high; {
+		state = state*6364136223846793005 + 1442695040888963407
+		pivot := items[low+int(state>>33)%(high-low+1)].at[axis]
+		i, j := low, high
+		for i <= j {
+			for items[i].at[axis] < pivot {
+				i++
+			}
+			for items[j].at[axis] > pivot {
+				j--
+			}
+			if i <= j {
+				items[i], items[j] = items[j], items[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < k {
+			low = i
+		}
+		if k < i {
+			high = j
+		}
+	}
+}
+
+// Visit calls visit for the points of every box that enter accepts, with boxes near the given point first.
+func (t *Tree) Visit(near *Point, enter func(*Box) bool, visit func(index int, p *Point)) {
+	if len(t.nodes) > 0 {
+		t.visit(0, near, enter, visit)
+	}
+}
+
+func (t *Tree) visit(id int32, near *Point, enter func(*Box) bool, visit func(int, *Point)) {
+	n := &t.nodes[id]
+	if !enter(&n.box) {
+		return
+	}
+	if n.right == 0 {
+		for i := n.from; i < n.to; i++ {
+			visit(int(t.items[i].index), &t.items[i].at)
+		}
+		return
+	}
+	a, b := id+1, n.right
+	if t.nodes[b].box.Distance2(near) < t.nodes[a].box.Distance2(near) {
+		a, b = b, a
+	}
+	t.visit(a, near, enter, visit)
+	t.visit(b, near, enter, visit)
+}
