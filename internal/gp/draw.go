@@ -49,7 +49,7 @@ func (p *Posterior) Errors(points []Point, count int, rng *rand.Rand) [][]float6
 // rules returns those of sites[from:to].
 func (p *Posterior) rules(sites []Datum, indexes []index, from, to int) []rule {
 	terms := len(p.indexes)
-	readings := kdtree.Stencil{Near: 12 + 12/terms, Shell: 4, Thin: 6}
+	readings := kdtree.Stencil{Near: 42 / terms, Shell: 12 / terms, Thin: 4}
 	earlier := kdtree.Stencil{Near: 6 + 8/terms, Shell: 2, Thin: 8}
 	rules := make([]rule, to-from)
 	parallel.For((len(rules)+chunk-1)/chunk, func() func(int) {

@@ -16,26 +16,33 @@ type fitter struct {
 	axes          int   // Up to the last along which the data vary.
 	distinct      Point // The number of different coordinates on each axis.
 	acrossSensors bool
+	gaps          *gaps
 	frozen        bool // Whether descents leave the drift as it is.
 	rough, fine   int  // How many targets compare starts, and how many settle a model.
-	stencil       kdtree.Stencil
 }
 
 // Fit returns the likeliest model that it finds with at most so many terms. There must be some data,
 // in random order. The only error is the context's.
 func Fit(ctx context.Context, data []Datum, terms int) (Model, error) {
 	f := newFitter(ctx, data, terms)
-	best := f.settle(f.smoothness(f.drift(f.still()), 0, f.fine), f.fine, 1, 5)
-	for len(best.Terms) < terms && ctx.Err() == nil {
-		sum := f.extend(best.Model)
-		// Schwarz's criterion, for the new term's parameters.
-		if !(sum.loss < best.loss-float64(f.axes)*math.Log(float64(min(f.fine, len(data))+1))) {
-			break
+	still := f.still()
+	if terms > 1 { // One term has too little freedom to gain from them.
+		f.gaps = newGaps(still.Terms[0].metric(), f.data)
+	}
+	best := f.settle(f.smoothness(f.drift(still), 0, f.fine), f.fine, 1, 5)
+	// A sum that fails the test may still be a step towards one that passes.
+	for sum := best; len(sum.Terms) < terms && ctx.Err() == nil; {
+		sum = f.extend(sum.Model)
+		// Schwarz's criterion, with two parameters to an axis.
+		price := float64((len(sum.Terms)-len(best.Terms))*f.axes) * math.Log(float64(min(f.fine, len(data))+1))
+		// More terms bring more neighbours, so both models get the sum's.
+		targets := f.targets(sum.Model, f.fine)
+		if f.descend(sum.Model, targets, 0).loss < f.descend(best.Model, targets, 2).loss-price {
+			best = sum
 		}
-		best = sum
 	}
 	if len(best.Terms) > 1 {
-		best = f.settle(best.Model, 2*f.fine, 1, 4)
+		best = f.settle(best.Model, 2*f.fine, 1, 3)
 	}
 	return best.Model, ctx.Err()
 }
@@ -60,9 +67,11 @@ func newFitter(ctx context.Context, data []Datum, terms int) *fitter {
 		}
 	}
 	f.rough, f.fine = 160, 400
-	f.stencil = kdtree.Stencil{Near: 6 + 3*f.axes, Shell: 3, Thin: 8}
+	if len(data) <= 2*f.fine { // A sample might miss the few readings at a front.
+		f.fine = len(data)
+	}
 	if terms > 1 || len(data) > 4000 {
-		f.rough, f.fine = 640, 2000
+		f.rough, f.fine = 1000, 3000
 	}
 	return f
 }
@@ -72,7 +81,7 @@ func (f *fitter) settle(m Model, targets, rounds, evaluations int) trial {
 	t := trial{m, math.Inf(1)}
 	for range rounds {
 		if f.ctx.Err() == nil {
-			t = f.descend(t.Model, f.targets(t.Model, targets, f.stencil), evaluations)
+			t = f.descend(t.Model, f.targets(t.Model, targets), evaluations)
 		}
 	}
 	return t
@@ -90,16 +99,15 @@ func (f *fitter) rescale(m Model, targets []target) trial {
 	return trial{m, (s.logs + n*math.Log(scale) + s.squares/scale) / 2}
 }
 
-// rank scores each start at a glance, and returns them with the best first.
-func (f *fitter) rank(starts []Model) []trial {
+// best returns the start that scores best at a glance.
+func (f *fitter) best(starts []Model) Model {
 	trials := make([]trial, len(starts))
 	for i, m := range starts {
 		if trials[i] = (trial{m, math.Inf(1)}); f.ctx.Err() == nil {
-			trials[i] = f.rescale(m, f.targets(m, f.rough, f.stencil))
+			trials[i] = f.rescale(m, f.targets(m, min(f.rough, 400)))
 		}
 	}
-	slices.SortStableFunc(trials, byLoss)
-	return trials
+	return slices.MinFunc(trials, byLoss).Model
 }
 
 func byLoss(a, b trial) int { return cmp.Compare(a.loss, b.loss) }
@@ -121,10 +129,10 @@ func (f *fitter) still() Model {
 			even.Length[k], lattice.Length[k] = 4*math.Pow(count, -1/axes), 4*math.Pow(cells/count, 1/axes)/n
 		}
 	}
-	start := f.rank([]Model{{[]Term{even}, 0.01}, {[]Term{lattice}, 0.01}})[0]
+	start := f.best([]Model{{[]Term{even}, 0.01}, {[]Term{lattice}, 0.01}})
 	f.frozen = true
 	defer func() { f.frozen = false }()
-	return f.settle(start.Model, f.rough, 2, 3).Model
+	return f.settle(start, f.rough, 2, 3).Model
 }
 
 // moves reports whether the data can show a drift along axis k.
@@ -145,7 +153,7 @@ func (f *fitter) drift(still Model) Model {
 			m.Terms[0].Drift[k], m.Terms[0].Length[0] = speed*lengths[k]/lengths[0], 3*lengths[0]
 			starts = append(starts, m)
 		}
-		if t := f.settle(f.rank(starts)[0].Model, f.rough, 2, 3); t.loss < best.loss {
+		if t := f.settle(f.best(starts), f.rough, 2, 3); t.loss < best.loss {
 			best = t
 		}
 		from = still.clone()
@@ -156,7 +164,7 @@ func (f *fitter) drift(still Model) Model {
 
 // smoothness changes the order of term c, up or else down, for as long as that helps.
 func (f *fitter) smoothness(m Model, c, count int) Model {
-	targets := f.targets(m, count, f.stencil)
+	targets := f.targets(m, count)
 	best := f.descend(m, targets, 3)
 	for _, change := range []int{1, -1} {
 		for order := m.Terms[c].Order + change; order >= 0 && order <= maxOrder; order += change {
@@ -212,7 +220,7 @@ func (f *fitter) extend(m Model) trial {
 		}
 	}
 	if len(moving) > 0 {
-		starts = append(starts, f.rank(moving)[0].Model)
+		starts = append(starts, f.best(moving))
 	}
 	trials := make([]trial, len(starts))
 	for i, start := range starts {

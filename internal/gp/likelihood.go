@@ -25,10 +25,12 @@ type target struct {
 
 // targets chooses count readings, evenly through the data's random order, and their neighbours under m.
 //
-// A reading is predicted from those before it, which is Vecchia's likelihood. Where there are sensors,
-// that would reward little but the smoothness of each one's own series, so every second reading is
-// instead predicted from the other sensors.
-func (f *fitter) targets(m Model, count int, s kdtree.Stencil) []target {
+// A reading is predicted from those before it, which is Vecchia's likelihood. Where readings crowd along
+// sensors or tracks, that rewards little but smoothness along them, while the field is wanted between
+// them. So half of a sensor's readings are instead predicted from the other sensors, and most other
+// readings from across a gap, if f has gaps.
+func (f *fitter) targets(m Model, count int) []target {
+	s := kdtree.Stencil{Near: 6 + 3*f.axes, Shell: 3, Thin: 8} // For each term.
 	indexes := newIndexes(m, f.data)
 	targets := make([]target, min(count, len(f.data)))
 	parallel.For((len(targets)+chunk-1)/chunk, func() func(int) {
@@ -38,8 +40,12 @@ func (f *fitter) targets(m Model, count int, s kdtree.Stencil) []target {
 			for j := job * chunk; j < min((job+1)*chunk, len(targets)); j++ {
 				i := (2*j + 1) * len(f.data) / (2 * len(targets))
 				q := kdtree.Query{At: f.data[i].At, Among: i}
-				if sensor := f.data[i].Sensor; f.acrossSensors && sensor != 0 && j%2 == 1 {
-					q.Among, q.Skip = len(f.data), sensor
+				if sensor := f.data[i].Sensor; f.acrossSensors && sensor != 0 {
+					if j%2 != 0 {
+						q.Among, q.Skip = len(f.data), sensor
+					}
+				} else if f.gaps != nil && j%4 != 0 {
+					q.Among, q.Omit = len(f.data), f.gaps.around(i)
 				}
 				set = find.around(set[:0], indexes, q, s)
 				targets[j] = target{i, append([]int32(nil), set...)}

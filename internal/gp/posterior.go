@@ -2,7 +2,6 @@ package gp
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/goursat-lab/goursat/internal/kdtree"
@@ -72,15 +71,8 @@ func (m Model) merge(data []Datum) []Datum {
 // quadratic forms, each in units of the usual radius of its stencil. It is upper triangular.
 func (p *Posterior) commonMetric() (common metric) {
 	form := make(triangle, packed(kdtree.Axes))
-	var found []kdtree.Neighbor
 	for _, x := range p.indexes {
-		radii := make([]float64, min(len(p.data), 64))
-		for i := range radii {
-			found = x.tree.Nearest(found[:0], kdtree.Query{At: x.metric.apply(&p.data[i].At), Among: len(p.data)}, p.stencil.Near)
-			radii[i] = found[len(found)-1].Distance2
-		}
-		slices.Sort(radii)
-		radius2 := max(radii[len(radii)/2], 1e-30)
+		radius2 := max(medianRadius2(x, p.data, p.stencil.Near), 1e-30)
 		for _, row := range x.metric {
 			for i := range row {
 				for j := range i + 1 {

@@ -17,6 +17,8 @@ type Query struct {
 	At    Point
 	Among int   // Only points with a lower index count.
 	Skip  int32 // A group to leave out, or 0.
+	// Omit, unless it is nil, says which other points to leave out. Each of them costs time.
+	Omit func(index int) bool
 }
 
 // Nearest appends the k nearest points to found, nearest first, or as many as there are.
@@ -71,7 +73,7 @@ func (s *search) descend(id int32) {
 		items := s.tree.items[n.from:n.to]
 		for i := range items {
 			if it := &items[i]; int(it.index) < s.Among && (s.Skip == 0 || it.group != s.Skip) {
-				if c := (Neighbor{int(it.index), Distance2(&it.at, &s.At)}); c.before(s.worst) && s.after.before(c) {
+				if c := (Neighbor{int(it.index), Distance2(&it.at, &s.At)}); c.before(s.worst) && s.after.before(c) && (s.Omit == nil || !s.Omit(c.Index)) {
 					s.insert(c)
 				}
 			}

@@ -1,0 +1,184 @@
+package gp
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// covariance is the textbook's, which shares no code with the package.
+func covariance(m Model, p, q Point) (sum float64) {
+	for _, t := range m.Terms {
+		r := (p[0] - q[0]) / t.Length[0]
+		for k := 1; k < len(p); k++ {
+			r = math.Hypot(r, (p[k]-q[k]-t.Drift[k]*(p[0]-q[0]))/t.Length[k])
+		}
+		s := math.Sqrt(float64(2*t.Order+1)) * math.Abs(r)
+		sum += t.Variance * math.Exp(-s) * []float64{1, 1 + s, 1 + s + s*s/3, 1 + s + 2*s*s/5 + s*s*s/15}[t.Order]
+	}
+	return sum
+}
+
+func dense(m Model, data []Datum) *mat.SymDense {
+	k := mat.NewSymDense(len(data), nil)
+	for i := range data {
+		for j := range i {
+			k.SetSym(i, j, covariance(m, data[i].At, data[j].At))
+		}
+		k.SetSym(i, i, m.Variance()+m.Noise(&data[i]))
+	}
+	return k
+}
+
+// sample returns a draw of m at random points, of which some repeat and some state their noise.
+// The loss is minus its log likelihood, less the constant.
+func sample(m Model, n, axes int, seed uint64) (data []Datum, loss float64) {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	data = make([]Datum, n)
+	for i := range data {
+		for k := range axes {
+			data[i].At[k] = rng.Float64()
+		}
+		if i%25 == 24 {
+			data[i].At, data[i].Noise = data[i-5].At, 0.02
+		}
+	}
+	var factor mat.Cholesky
+	factor.Factorize(dense(m, data))
+	upper := factor.RawU()
+	for j := range data {
+		z := rng.NormFloat64()
+		loss += z*z/2 + math.Log(upper.At(j, j))
+		for i := j; i < n; i++ {
+			data[i].Value += z * upper.At(j, i)
+		}
+	}
+	return data, loss
+}
+
+var (
+	single = Model{[]Term{{1, Point{0.6, 0.1, 1, 1}, Point{0, -0.8}, 1}}, 0.01}
+	double = Model{[]Term{{1, Point{0.7, 0.5, 0.6, 1}, Point{0, 0.5, -0.3}, 2}, {0.1, Point{3, 0.15, 0.2, 1}, Point{}, 1}}, 0.005}
+)
+
+func TestLikelihoodAndGradient(t *testing.T) {
+	var m Model
+	for order := range maxOrder + 1 {
+		x := float64(order)
+		m = Model{append(m.Terms, Term{1 / (1 + x), Point{0.5 + x, 0.8, 0.4, 1 - x/5}, Point{0, x - 1, 0.3, -x}, order}), 0.05}
+	}
+	data, want := sample(m, 30, 4, 1)
+	f, targets := &fitter{data: data, axes: 4}, make([]target, len(data))
+	for i := range targets {
+		targets[i].index = i
+		for j := range i {
+			targets[i].neighbors = append(targets[i].neighbors, int32(j))
+		}
+	}
+	s := f.score(m, targets, true)
+	if got := s.loss(); !(math.Abs(got-want) < 1e-8) {
+		t.Errorf("with every neighbour the loss is %g, want %g", got, want)
+	}
+	for p, got := range s.gradient {
+		loss := func(h float64) float64 {
+			moved := m.clone()
+			moved.parameters(func(i int, value *float64, _ prior) {
+				if i == p {
+					*value *= math.Exp(h)
+				}
+			})
+			if k := p%perTerm - driftAt; k > 0 {
+				term := &moved.Terms[p/perTerm]
+				term.Drift[k] += h * term.Length[k] / term.Length[0]
+			}
+			return f.score(moved, targets, false).loss()
+		}
+		if want := (loss(1e-5) - loss(-1e-5)) / 2e-5; !(math.Abs(got-want) < 1e-6) {
+			t.Errorf("derivative %d is %g, want %g", p, got, want)
+		}
+	}
+}
+
+// exact returns the posterior's mean and covariance by dense linear algebra.
+func exact(m Model, data []Datum, points []Point) (mean *mat.VecDense, cov *mat.Dense) {
+	var factor mat.Cholesky
+	factor.Factorize(dense(m, data))
+	cross, y := mat.NewDense(len(data), len(points), nil), mat.NewVecDense(len(data), nil)
+	cross.Apply(func(i, j int, _ float64) float64 { return covariance(m, data[i].At, points[j]) }, cross)
+	for i, d := range data {
+		y.SetVec(i, d.Value)
+	}
+	var weights mat.Dense
+	if err := factor.SolveTo(&weights, cross); err != nil {
+		panic(err)
+	}
+	mean, cov = new(mat.VecDense), new(mat.Dense)
+	mean.MulVec(weights.T(), y)
+	cov.Mul(weights.T(), cross)
+	cov.Apply(func(i, j int, v float64) float64 { return covariance(m, points[i], points[j]) - v }, cov)
+	return mean, cov
+}
+
+func TestPosteriorMatchesDense(t *testing.T) {
+	for _, tc := range []struct {
+		model     Model
+		n, axes   int
+		tolerance float64 // For the root mean square deviation of the mean, in standard deviations.
+	}{{single, 100, 2, 1e-6}, {single, 600, 2, 0.1}, {double, 600, 3, 0.3}} {
+		data, _ := sample(tc.model, tc.n, tc.axes, 2)
+		points := make([]Point, 120)
+		for i := range points { // A curve, so that the errors are correlated.
+			s := float64(i) / 119
+			copy(points[i][:tc.axes], []float64{s, 0.5 + 0.4*math.Sin(5*s), s * s})
+		}
+		mean, cov := exact(tc.model, data, points)
+		p := tc.model.Given(data)
+		means, variances := p.Mean(points), p.Variance(points)
+		errors := p.Errors(points, 4000, rand.New(rand.NewPCG(1, 1)))
+		var off float64
+		for i := range points {
+			sd := math.Sqrt(cov.At(i, i))
+			off = math.Hypot(off, (means[i]-mean.AtVec(i))/sd/math.Sqrt(float64(len(points))))
+			if !(math.Abs(math.Sqrt(variances[i])-sd) < tc.tolerance*sd/2) {
+				t.Fatalf("%d data, point %d: got %g ± %g, want %g ± %g", tc.n, i, means[i], math.Sqrt(variances[i]), mean.AtVec(i), sd)
+			}
+			for _, j := range []int{i, max(i-1, 0), max(i-4, 0), i / 2} {
+				if got, want := stat.Covariance(errors[i], errors[j], nil), cov.At(i, j); !(math.Abs(got-want) < 0.35*sd*math.Sqrt(cov.At(j, j))) {
+					t.Fatalf("%d data: the draws at %d and %d have covariance %g, want %g", tc.n, i, j, got, want)
+				}
+			}
+		}
+		if t.Logf("%d data: the mean is off by %.2g", tc.n, off); !(off < tc.tolerance) {
+			t.Errorf("want below %g", tc.tolerance)
+		}
+	}
+}
+
+func TestFitFindsAPlantedModel(t *testing.T) {
+	data, _ := sample(single, 800, 2, 3)
+	m, err := Fit(t.Context(), data, 2)
+	if err != nil || len(m.Terms) != 1 {
+		t.Fatalf("got %+v, %v; want one term", m, err)
+	}
+	got, want := m.Terms[0], single.Terms[0]
+	within := func(a, b float64) bool { return a < 1.6*b && b < 1.6*a }
+	if got.Order != want.Order || !(math.Abs(got.Drift[1]-want.Drift[1]) < 0.05) ||
+		!within(got.Length[0], want.Length[0]) || !within(got.Length[1], want.Length[1]) || !within(m.Nugget, single.Nugget) {
+		t.Errorf("got %+v, want %+v", m, single)
+	}
+}
+
+func TestFitSeparatesTwoWaves(t *testing.T) {
+	data, _ := sample(Model{[]Term{{0.7, Point{3, 0.1, 1, 1}, Point{0, -0.6}, 2}, {0.3, Point{3, 0.1, 1, 1}, Point{0, 0.9}, 2}}, 1e-3}, 500, 2, 4)
+	m, err := Fit(t.Context(), data, 2)
+	if err != nil || len(m.Terms) != 2 {
+		t.Fatalf("got %+v, %v; want two terms", m, err)
+	}
+	a, b := m.Terms[0].Drift[1], m.Terms[1].Drift[1]
+	if !(math.Abs(min(a, b)+0.6) < 0.05 && math.Abs(max(a, b)-0.9) < 0.05) {
+		t.Errorf("the drifts are %g and %g, want -0.6 and 0.9", a, b)
+	}
+}
