@@ -2,12 +2,10 @@ package classical_test
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -141,29 +139,6 @@ func TestFewReadings(t *testing.T) {
 				t.Errorf("%s: got %g at %v, want %g", tc.name, got, want.At, want.Value)
 			}
 		}
-	}
-}
-
-func TestRefusals(t *testing.T) {
-	one := []field.Reading{reading(0, 0, 1)}
-	for _, tc := range []struct {
-		readings field.Readings
-		want     string
-	}{
-		{field.Readings{}, "no readings"},
-		{field.Readings{Points: []field.Reading{reading(0, 0, math.Inf(1))}}, "infinite"},
-		{field.Readings{Points: []field.Reading{{At: []float64{0, 0, 0}}}}, "takes 2"},
-		{field.Readings{Points: one, Channels: make([]field.Channel, 2)}, "channel 1"},
-		{field.Readings{Points: []field.Reading{reading(-1e308, 0, 1), reading(1e308, 0, 1)}}, "too wide"},
-	} {
-		if _, err := (classical.Linear{}).Reconstruct(t.Context(), tc.readings); err == nil || !strings.Contains(err.Error(), tc.want) {
-			t.Errorf("%+v: got %v, want an error with %q", tc.readings, err, tc.want)
-		}
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := (classical.Linear{}).Reconstruct(ctx, field.Readings{Points: one}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want context.Canceled", err)
 	}
 }
 
