@@ -31,7 +31,7 @@ func ExampleLinear() {
 
 func ExampleGaussianProcess() {
 	// Five sensors watch a pulse go by at a speed of 2.
-	pulse := func(t, x float64) float64 { return math.Exp(-math.Pow(x-2*t, 2)) }
+	pulse := func(t, x float64) float64 { return math.Exp(-(x - 2*t) * (x - 2*t)) }
 	var readings field.Readings
 	for frame := range 60 {
 		for sensor := range 5 {
