@@ -112,7 +112,8 @@ func parseFile[T any](path string, o table.Options, parse func(io.Reader, table.
 	return parse(file, o)
 }
 
-// Readings returns every value that is not missing, repeats included, ordered by time and place.
+// Readings returns every value that is not missing, repeats included, ordered by time and place,
+// with its sensor's name if the table has one.
 // Their Grid is an even one over the readings' extent, about as fine in time as the sensors' clocks;
 // the result of a reconstruction can be evaluated on any other.
 func (t *Table) Readings() (field.Readings, error) {
@@ -180,7 +181,7 @@ func (t *Table) points() (field.Readings, error) {
 	}
 	for _, row := range rows {
 		for _, column := range d.Columns {
-			p := field.Reading{At: t.point(row, column, len(axes)), Channel: column.Channel, Value: column.Values[row]}
+			p := field.Reading{At: t.point(row, column, len(axes)), Channel: column.Channel, Value: column.Values[row], Sensor: t.sensor(row, column)}
 			if p.At == nil {
 				continue
 			}
@@ -194,6 +195,19 @@ func (t *Table) points() (field.Readings, error) {
 		}
 	}
 	return r, nil
+}
+
+// sensor returns the name of a value's sensor, if it has one. A column that names most rows differently
+// numbers the rows, and not sensors.
+func (t *Table) sensor(row int, column table.Column) string {
+	switch d := t.data; {
+	case d.RowSensor == nil && d.Places == nil:
+		return d.Sensors[column.Sensor].Name
+	case d.RowSensor == nil || d.RowSensor[row] < 0 || d.Places != nil && 2*len(d.Sensors) > len(d.Times):
+		return ""
+	default:
+		return d.Sensors[d.RowSensor[row]].Name
+	}
 }
 
 // point returns the time and place of a value, or nil if its sensor has no position.
