@@ -1,0 +1,105 @@
+package reconstruct_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/reconstruct"
+)
+
+// folds returns the readings that a method is fitted to in each fold, and how they were chosen.
+func folds(t *testing.T, r field.Readings) (fits []field.Readings, table reconstruct.Table) {
+	spy := method(func(seen field.Readings) (*field.Reconstruction, error) {
+		if len(seen.Points) < len(r.Points) {
+			fits = append(fits, seen)
+		}
+		fit := field.NewReconstruction(2, nil, pointwise(func([]float64) []float64 { return []float64{0} }))
+		fit.Posterior.SD = pointwise(func([]float64) []float64 { return []float64{1} })
+		return fit, nil
+	})
+	result := must(reconstruct.Auto{Methods: []reconstruct.Method{{Name: "spy", Reconstructor: spy}}, Trust: true}.Combine(t.Context(), r))
+	return fits, result.Table
+}
+
+func TestSensorsAreHeldOutWholeAndOnce(t *testing.T) {
+	_, fixed := sample(wave, field.Regular{Stride: 4})
+	var buoys field.Readings
+	for i := range 400 {
+		time, buoy := float64(i/10), i%10
+		buoys.Points = append(buoys.Points, field.Reading{At: []float64{time, float64(buoy) + math.Sin(time)}, Sensor: fmt.Sprint(buoy)})
+	}
+	for _, r := range []field.Readings{fixed, buoys} {
+		fits, table := folds(t, r)
+		absent := 0
+		for _, seen := range fits {
+			absent += len(r.Sensors()) - len(seen.Sensors())
+			if slices.ContainsFunc(seen.Sensors(), func(s field.Sensor) bool { return len(s.Readings) != 40 }) {
+				t.Error("a sensor was split")
+			}
+		}
+		if absent != len(r.Sensors()) || table.Held != len(r.Points) || !strings.HasPrefix(table.HeldOut, "whole sensors,") {
+			t.Errorf("%d of %d sensors were held out, as %q", absent, len(r.Sensors()), table.HeldOut)
+		}
+	}
+}
+
+// Linear interpolation's error grows with the distance to the readings, so its held-out error is the true
+// one only if held-out readings lie as far from the rest as the gaps do.
+func TestHeldOutErrorIsTheTrueOneForAnyPattern(t *testing.T) {
+	g := field.Grid{field.Span("t", 0, 1, 100), field.Span("x", 0, 1, 120)}
+	truth := must(field.FromFunc(g, func(p []float64) float64 { return wave([]float64{3 * p[0], 3 * p[1]}) }))
+	rng := rand.New(rand.NewPCG(1, 2))
+	paint := func(strokes, length int, at func(i, j, k int) (int, int)) (on []bool) {
+		on = make([]bool, g.Len())
+		for range strokes {
+			i, j := rng.IntN(140)-30, rng.IntN(160)-30
+			for k := range length {
+				if a, b := at(i, j, k); a >= 0 && a < 100 && b >= 0 && b < 120 {
+					on[a*120+b] = true
+				}
+			}
+		}
+		return on
+	}
+	clouds := paint(70, 144, func(i, j, k int) (int, int) { return i + k/12, j + k%12 })
+	for i := range clouds {
+		clouds[i] = !clouds[i]
+	}
+	for name, seen := range map[string][]bool{
+		"single readings": paint(1500, 1, func(i, j, _ int) (int, int) { return i, j }),
+		"unbroken runs":   paint(200, 20, func(i, j, k int) (int, int) { return i, j + k }),
+		"pieces (slants)": paint(120, 30, func(i, j, k int) (int, int) { return i + k, j + k }),
+		"pieces (clouds)": clouds,
+	} {
+		gappy := &field.Field{Grid: g, Values: slices.Clone(truth.Values)}
+		for i, on := range seen {
+			if !on {
+				gappy.Values[i] = math.NaN()
+			}
+		}
+		r := must(gappy.Readings())
+		own := method(func(r field.Readings) (*field.Reconstruction, error) { // With error bars, to spare the Gaussian process.
+			fit, err := linear.Reconstruct(t.Context(), r)
+			fit.Posterior.SD = pointwise(func([]float64) []float64 { return []float64{1} })
+			return fit, err
+		})
+		result := must(reconstruct.Auto{Methods: []reconstruct.Method{{Name: "linear", Reconstructor: own}}, Trust: true}.Combine(t.Context(), r))
+		ratio := result.Table.Combined.RMSE[0] / rmse(result.Reconstruction, must(truth.Without(r)))
+		t.Log(name, result.Table.HeldOut, ratio)
+		if !(ratio > 0.5 && ratio < 2) || !strings.HasPrefix(result.Table.HeldOut, name[:6]) {
+			t.Errorf("%s: holding out %s gave %.2f times the true error", name, result.Table.HeldOut, ratio)
+		}
+	}
+}
+
+func TestManyReadingsTakeOneFold(t *testing.T) {
+	many := must(must(field.FromFunc(field.Grid{field.Span("t", 0, 1, 200), field.Span("x", 0, 1, 200)}, wave)).Readings())
+	if fits, table := folds(t, many); len(fits) != 1 {
+		t.Errorf("there were %d fits, for %s", len(fits), table.HeldOut)
+	}
+}

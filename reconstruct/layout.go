@@ -1,0 +1,145 @@
+package reconstruct
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/kdtree"
+	"github.com/goursat-lab/goursat/internal/region"
+)
+
+// A layout is where the readings lie, and where they do not. It measures in cells of their grid, so
+// that nothing depends on the units of an axis.
+type layout struct {
+	grid  field.Grid
+	cells [][]float64  // Of each reading.
+	seen  map[int]bool // The grid points nearest to a reading.
+	gaps  []int        // A sample of the grid points that are wanted and not seen.
+}
+
+func newLayout(r field.Readings, within *region.Region, rng *rand.Rand) *layout {
+	l := &layout{grid: r.Grid, seen: make(map[int]bool, len(r.Points))}
+	if l.grid == nil {
+		l.grid = boxAround(r.Points)
+	}
+	for i, p := range r.Points {
+		l.cells = append(l.cells, l.cell(p.At))
+		l.seen[l.point(l.cells[i])] = true
+	}
+	const gaps, tries = 256, 100
+	for try := 0; try < gaps*tries && len(l.gaps) < gaps; try++ {
+		if i := rng.IntN(l.grid.Len()); !l.seen[i] && within.Has(l.grid.Point(i)) {
+			l.gaps = append(l.gaps, i)
+		}
+	}
+	slices.Sort(l.gaps)
+	return l
+}
+
+// boxAround returns a grid for readings that have none: about as fine as they are, and finer in space
+// than a few sensors.
+func boxAround(points []field.Reading) field.Grid {
+	grid := make(field.Grid, len(points[0].At))
+	root := 1 / float64(len(grid))
+	for k := range grid {
+		coords := make([]float64, len(points))
+		for i, p := range points {
+			coords[i] = p.At[k]
+		}
+		slices.Sort(coords)
+		coords = slices.Compact(coords)
+		n := min(len(coords), int(4*math.Pow(float64(len(points)), root)))
+		if k > 0 {
+			n = max(n, 64)
+		}
+		n = min(n, int(math.Pow(field.MaxPoints, root)))
+		grid[k].Coords = slices.Compact(field.Span("", coords[0], coords[len(coords)-1], n).Coords)
+	}
+	return grid
+}
+
+// cell returns a point's fractional indices. They are rounded, so that ties are ties in any units.
+func (l *layout) cell(at []float64) []float64 {
+	const fine, far = 1024, 1e12
+	cell := make([]float64, len(at))
+	for k, a := range l.grid {
+		if len(a.Coords) > 1 {
+			i, _ := slices.BinarySearch(a.Coords, at[k])
+			i = min(max(i, 1), len(a.Coords)-1)
+			index := float64(i) - (a.Coords[i]-at[k])/(a.Coords[i]-a.Coords[i-1])
+			cell[k] = math.Round(fine*min(max(index, -far), far)) / fine
+		}
+	}
+	return cell
+}
+
+// point returns the number of the grid point nearest to a cell.
+func (l *layout) point(cell []float64) (point int) {
+	for k, a := range l.grid {
+		point = point*len(a.Coords) + min(max(int(math.Round(cell[k])), 0), len(a.Coords)-1)
+	}
+	return point
+}
+
+// gapPoints returns the coordinates of the gaps.
+func (l *layout) gapPoints() (points [][]float64) {
+	for _, i := range l.gaps {
+		points = append(points, l.grid.Point(i))
+	}
+	return points
+}
+
+// A finder searches among some readings. It measures axis k in unit[k] cells, and ignores any after the fourth.
+type finder struct {
+	tree *kdtree.Tree
+	unit []float64
+}
+
+// finder indexes some readings. A reading's group is 0 or more.
+func (l *layout) finder(readings []int, unit []float64, group func(reading int) int) finder {
+	f, points, groups := finder{unit: unit}, make([]kdtree.Point, len(readings)), make([]int32, len(readings))
+	for k, i := range readings {
+		points[k], groups[k] = f.place(l.cells[i]), int32(group(i)+1)
+	}
+	f.tree = kdtree.New(points, groups)
+	return f
+}
+
+func (f finder) place(cell []float64) (p kdtree.Point) {
+	for k := range min(len(cell), len(p)) {
+		p[k] = cell[k] / f.unit[k]
+	}
+	return p
+}
+
+// nearest returns up to n readings outside a group, which may be −1. They are numbered as the finder got them.
+func (f finder) nearest(cell []float64, n, except int) []kdtree.Neighbor {
+	return f.tree.Nearest(nil, kdtree.Query{At: f.place(cell), Among: f.tree.Len(), Skip: int32(except + 1)}, n)
+}
+
+// grain returns, for each axis, the length in cells of the runs in which the given readings come: twice
+// the lag at which the autocorrelation of their pattern falls to a half. It is 1 for scattered readings.
+func (l *layout) grain(sample []int) []float64 {
+	rate := float64(len(l.seen)) / float64(l.grid.Len())
+	grain := slices.Repeat([]float64{1}, len(l.grid))
+	for k, a := range l.grid {
+		for lag := 1; lag <= len(a.Coords)/4 && rate < 1; lag += 1 + lag/8 {
+			var pairs, both float64
+			for _, i := range sample {
+				cell := slices.Clone(l.cells[i])
+				if cell[k] += float64(lag); cell[k] < float64(len(a.Coords))-0.5 {
+					if pairs++; l.seen[l.point(cell)] {
+						both++
+					}
+				}
+			}
+			if !(both/pairs-rate > (1-rate)/2) {
+				break
+			}
+			grain[k] = float64(2*lag + 1)
+		}
+	}
+	return grain
+}
