@@ -8,14 +8,12 @@ import (
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/reconstruct"
 	"github.com/goursat-lab/goursat/runs"
 )
 
 // A Method is a way to reconstruct, with its name in a table.
-type Method struct {
-	Name string
-	field.Reconstructor
-}
+type Method = reconstruct.Method
 
 // SparseReconstruction is the protocol of the Neural PDE paper's Table 1: every method recovers every
 // test trajectory from the same readings, in each of several tasks.
