@@ -46,7 +46,7 @@ func demo(ctx context.Context, figurePath string) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := reconstruction{name: "npde", method: model}
+	job := reconstruction{name: "npde", method: model, figure: figurePath}
 	if job.truth, err = test.At(0); err != nil {
 		return nil, err
 	}
@@ -58,5 +58,5 @@ func demo(ctx context.Context, figurePath string) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return job.report(ctx, estimate, figurePath)
+	return job.report(ctx, estimate)
 }

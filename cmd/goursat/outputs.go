@@ -24,28 +24,52 @@ func checkOutput(flag, path string, extensions ...string) error {
 
 func checkFigure(path string) error { return checkOutput("--figure", path, ".png", ".svg", ".pdf") }
 
-func checkDistinct(out string, inputs ...string) error {
-	target, err := os.Stat(out)
-	if err != nil {
-		return nil // There is nothing to overwrite.
-	}
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("--out would overwrite the input %s; name another file", input)
+// An output is a file that a flag asks for, if its path is not empty.
+type output struct{ flag, path string }
+
+// checkDistinct refuses outputs that would overwrite an input or each other.
+func checkDistinct(outputs []output, inputs ...string) error {
+	for i, out := range outputs {
+		for _, input := range inputs {
+			if samePath(out.path, input) {
+				return fmt.Errorf("%s would overwrite the input %s; name another file", out.flag, input)
+			}
+		}
+		for _, earlier := range outputs[:i] {
+			if samePath(out.path, earlier.path) {
+				return fmt.Errorf("%s and %s both name %s; give each a file of its own", earlier.flag, out.flag, out.path)
+			}
 		}
 	}
 	return nil
 }
 
+func samePath(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	if first, err := os.Stat(a); err == nil {
+		second, err := os.Stat(b)
+		return err == nil && os.SameFile(first, second)
+	}
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
 // checkWritable rehearses writing a reconstruction's files, and leaves any that exist as they are.
-func checkWritable(in *input, out, figure string) error {
-	if out != "" {
-		if err := checkFormat(in, out); err != nil {
-			return fmt.Errorf("--out %s: %w", out, err)
+func checkWritable(in *input, arrays []output, figure string) error {
+	paths := []string{figure}
+	for _, out := range arrays {
+		if paths = append(paths, out.path); out.path == "" {
+			continue
+		}
+		if err := checkFormat(in, out.path); err != nil {
+			return fmt.Errorf("%s %s: %w", out.flag, out.path, err)
 		}
 	}
 	enough := errors.New("it can be written")
-	for _, path := range []string{out, figure} {
+	for _, path := range paths {
 		if path == "" {
 			continue
 		}

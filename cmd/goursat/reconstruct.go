@@ -2,30 +2,40 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goursat-lab/goursat/datasets"
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/internal/region"
 	"github.com/goursat-lab/goursat/npde"
-	"github.com/goursat-lab/goursat/reconstruct/classical"
+	"github.com/goursat-lab/goursat/reconstruct"
 )
 
 type reconstructFlags struct {
 	inputFlags
-	keep                  float64
-	thin                  bool // --keep was given.
-	seed                  uint64
-	model, method         string
-	grid                  []string
-	truth, out, figureOut string
-	truthVariables        []string
-	asJSON                bool
-	fit                   npde.Fit
+	keep                           float64
+	thin                           bool // --keep was given.
+	seed                           uint64
+	model, mask                    string
+	methods, grid                  []string
+	noise                          []float64
+	trust                          bool
+	out, sdOut, samples, figureOut string
+	draws, suggest                 int
+	show                           []int
+	truth                          string
+	truthVariables                 []string
+	asJSON                         bool
+	fit                            npde.Fit
 }
 
 func newReconstructCommand() *cobra.Command {
@@ -33,12 +43,13 @@ func newReconstructCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reconstruct FILE",
 		Short: "Recover a field from an array with gaps or a table of sensors",
-		Long: "Reconstruct recovers a field in time and one space axis. FILE is an array (HDF5, NetCDF, MATLAB or\n" +
-			"NumPy) in which NaN means not observed, or a text table of sensor readings. Without --model the\n" +
-			"Neural PDE learns from the readings alone.",
-		Example: "  goursat reconstruct gaps.npy --axes x,t --out filled.npy\n" +
-			"  goursat reconstruct sst.nc --select y=9 --keep 0.05 --figure sst.png\n" +
-			"  goursat reconstruct probes.csv --grid t=15min --grid x=0:2:101 --out field.h5",
+		Long: "Reconstruct recovers a field in time and space. FILE is an array (HDF5, NetCDF, MATLAB or NumPy) in\n" +
+			"which NaN means not observed, or a text table of sensor readings. By default it scores the Neural PDE\n" +
+			"and the classical methods on held-out readings, and combines them. Without --model the Neural PDE\n" +
+			"learns from the readings alone, which takes minutes; --method gp,linear takes seconds.",
+		Example: "  goursat reconstruct gaps.npy --axes x,t --out filled.npy --sd sd.npy\n" +
+			"  goursat reconstruct sst.nc --keep 0.05 --out sst5.nc --figure sst.png\n" +
+			"  goursat reconstruct probes.csv --grid t=15min --grid x=0:2:101 --out field.h5 --suggest 3",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("%d files are named, want one, as in \"goursat reconstruct gaps.npy --out filled.npy\"", len(args))
@@ -53,17 +64,25 @@ func newReconstructCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.out, "out", "", "the .h5, .nc, .npy or .csv file to write; an array keeps the input's axis order")
+	flags.StringVar(&f.out, "out", "", "the .h5, .nc, .npy or .csv `file` to write; an array keeps the input's axis order")
+	flags.StringVar(&f.sdOut, "sd", "", "a `file` for the standard deviation of the error; that of --out gets both")
+	flags.StringVar(&f.samples, "samples", "", "a `file` for fields that are each as plausible as the truth")
+	flags.IntVar(&f.draws, "draws", 20, "the number of those fields")
 	flags.StringArrayVar(&f.grid, "grid", nil, "the `axis` of the result, as x=FIRST:LAST:COUNT, or with timestamps as t=2024-01-31:2024-02-07:15min")
-	flags.StringVar(&f.figureOut, "figure", "", "a .png, .svg or .pdf file to draw the result in")
+	flags.StringVar(&f.mask, "mask", "", "what stays missing, such as land: unseen (positions with no reading), none, or a `file` that is NaN or 0 there")
+	flags.StringVar(&f.figureOut, "figure", "", "a .png, .svg or .pdf `file` to draw the result in")
+	flags.IntSliceVar(&f.show, "show", nil, "with two space axes: the `frames` that --figure draws, from 0 (default the middle one)")
+	flags.IntVar(&f.suggest, "suggest", 0, "say where this `number` of further sensors should go")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
-	flags.StringVar(&f.method, "method", "npde", "npde or linear")
+	flags.StringSliceVar(&f.methods, "method", []string{"auto"}, "the `name` auto, npde, gp, pod, cubic, linear or nearest; several are combined as by auto")
 	flags.StringVar(&f.model, "model", "", "a trained model: "+sortedNames(shippedNeuralPDEs)+" or a folder")
+	flags.Float64SliceVar(&f.noise, "noise", nil, "the readings' standard `deviation`, or one for each channel (default estimated)")
+	flags.BoolVar(&f.trust, "trust", false, "do not screen the readings for spikes and biased sensors")
 	flags.IntVar(&f.fit.Cells, "cells", f.fit.Cells, "without --model: solver steps across space")
 	flags.IntVar(&f.fit.Frames, "frames", f.fit.Frames, "without --model: solver times (default from the readings)")
 	flags.IntVar(&f.fit.Steps, "steps", f.fit.Steps, "without --model: training steps")
 	flags.Float64Var(&f.keep, "keep", 1, "keep only this share of the points, at random, and score against the rest")
-	flags.Uint64Var(&f.seed, "seed", 1, "the seed of --keep")
+	flags.Uint64Var(&f.seed, "seed", 1, "the seed of --keep, of the readings held out and of samples")
 	flags.StringVar(&f.truth, "truth", "", "an array or a table, used for scoring only")
 	flags.StringSliceVar(&f.truthVariables, "truth-var", nil, "like --var, for --truth")
 	f.register(cmd)
@@ -71,10 +90,15 @@ func newReconstructCommand() *cobra.Command {
 }
 
 func (f reconstructFlags) run(ctx context.Context, path string) (*report, error) {
+	ctx = withoutRepeats(ctx)
+	arrays := []output{{"--out", f.out}, {"--samples", f.samples}}
+	if !samePath(f.out, f.sdOut) {
+		arrays = append(arrays, output{"--sd", f.sdOut})
+	}
 	if err := checkFigure(f.figureOut); err != nil {
 		return nil, err
 	}
-	if err := checkDistinct(f.out, path, f.truth, f.table.PositionsFile); err != nil {
+	if err := checkDistinct(arrays, path, f.truth, f.mask, f.table.PositionsFile); err != nil {
 		return nil, err
 	}
 	in, err := f.open(path)
@@ -85,33 +109,49 @@ func (f reconstructFlags) run(ctx context.Context, path string) (*report, error)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range in.warnings {
-		progress.Note(ctx, "warning: %s", warning)
-	}
-	if err := checkWritable(in, f.out, f.figureOut); err != nil {
+	if err := checkWritable(in, arrays, f.figureOut); err != nil {
 		return nil, err
 	}
+	warn(ctx, in.warnings)
 	estimate, err := job.run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if f.out != "" {
-		if err := in.save(f.out, estimate.field); err != nil {
-			return nil, err
-		}
+	if err := f.save(in, job, estimate); err != nil {
+		return nil, err
 	}
-	report, err := job.report(ctx, estimate, f.figureOut)
+	report, err := job.report(ctx, estimate)
 	if err != nil {
 		return nil, err
 	}
-	report.Out, report.Warnings = f.out, slices.Concat(in.warnings, report.Warnings)
+	if f.suggest > 0 {
+		if report.Suggested, err = suggest(ctx, f.placement(job), estimate.fit); err != nil {
+			return nil, fmt.Errorf("--suggest: %w", err)
+		}
+	}
+	report.Out, report.SD, report.Samples, report.Warnings = f.out, f.sdOut, f.samples, slices.Concat(in.warnings, report.Warnings)
 	return report, nil
+}
+
+// withoutRepeats shows each note once, since some methods announce their warnings and others do not.
+func withoutRepeats(ctx context.Context) context.Context {
+	var shown sync.Map
+	return progress.With(ctx, func(u progress.Update) {
+		if _, again := shown.LoadOrStore(u.Note, true); u.Note == "" || !again {
+			progress.Report(ctx, u)
+		}
+	})
+}
+
+func warn(ctx context.Context, warnings []string) {
+	for _, warning := range warnings {
+		progress.Note(ctx, "warning: %s", warning)
+	}
 }
 
 // prepare does all that can fail before the fit. It adds to the input's warnings.
 func (f reconstructFlags) prepare(in *input) (job reconstruction, err error) {
-	job.name = strings.ToLower(f.method)
-	if job.method, err = f.chooseMethod(in); err != nil {
+	if job.name, job.method, err = f.chooseMethod(in); err != nil {
 		return job, err
 	}
 	if job.readings = in.readings; f.thin {
@@ -122,41 +162,112 @@ func (f reconstructFlags) prepare(in *input) (job reconstruction, err error) {
 			return job, fmt.Errorf("--keep: %w", err)
 		}
 	}
+	if err := setNoise(job.readings, f.noise); err != nil {
+		return job, err
+	}
 	if job.grid, err = chooseGrid(f.grid, in.readings.Grid); err != nil {
 		return job, err
 	}
-	if job.readings.Grid, err = in.cover(in.readings.Grid, job.grid, "--grid"); err != nil || f.truth == "" {
+	if job.readings.Grid, err = in.cover(in.readings.Grid, job.grid, "--grid"); err != nil {
 		return job, err
 	}
-	if job.truth, err = f.openTruth(in, job.grid); err != nil {
-		return job, fmt.Errorf("--truth: %w", err)
+	if f.truth != "" {
+		if job.truth, err = f.openTruth(in, job.grid); err != nil {
+			return job, fmt.Errorf("--truth: %w", err)
+		}
+		if job.readings.Grid, err = in.cover(job.readings.Grid, job.truth.Grid, "--truth"); err != nil {
+			return job, err
+		}
 	}
-	job.readings.Grid, err = in.cover(job.readings.Grid, job.truth.Grid, "--truth")
-	return job, err
+	if job.mask, err = f.chooseMask(in, job.grid); err == nil {
+		job.within, err = region.Of(job.mask, len(job.grid))
+	}
+	if err != nil {
+		return job, fmt.Errorf("--mask: %w", err)
+	}
+	if job.truth != nil {
+		if job.truth = job.within.Clip(job.truth); known(job.truth) == 0 {
+			return job, errors.New("--truth has values only where the result stays missing; fill those too with --mask none")
+		}
+	}
+	if auto, ok := job.method.(reconstruct.Auto); ok {
+		auto.Region = job.mask
+		job.method = auto
+	}
+	job.figure, job.frames, job.withSD = f.figureOut, f.show, f.sdOut != "" || f.figureOut != "" || job.truth != nil
+	return job, f.checkExtras(job)
 }
 
-// chooseMethod returns the method. If there is a model, it puts an array without coordinates on its grid.
-func (f reconstructFlags) chooseMethod(in *input) (field.Reconstructor, error) {
-	method, err := lookUp("method", map[string]field.Reconstructor{"npde": f.fit, "linear": classical.Linear{}}, f.method)
-	if err != nil || f.model == "" {
-		return method, err
+// checkExtras checks the flags that ask for more than the field.
+func (f reconstructFlags) checkExtras(job reconstruction) error {
+	if f.samples != "" {
+		values := float64(f.draws) * float64(job.grid.Len())
+		if f.draws < 1 || values > field.MaxPoints {
+			return fmt.Errorf("--draws is %d, want 1 to %d on this grid", f.draws, field.MaxPoints/job.grid.Len())
+		}
+		if err := memory.Check(32 * values * float64(job.readings.NumChannels())); err != nil {
+			return fmt.Errorf("--draws is %d: %w; ask for fewer", f.draws, err)
+		}
 	}
-	model, err := openModel(f.model)
+	if f.suggest != 0 {
+		if err := f.placement(job).Validate(); err != nil {
+			return fmt.Errorf("--suggest: %w", err)
+		}
+		if positions := job.grid[1:].Len(); f.suggest > positions {
+			return fmt.Errorf("--suggest is %d, but the result has only %d positions; ask for fewer, or give a finer --grid", f.suggest, positions)
+		}
+	}
+	return job.checkDrawing()
+}
+
+func (f reconstructFlags) placement(job reconstruction) reconstruct.Placement {
+	return reconstruct.Placement{Count: f.suggest, Grid: job.grid, Region: job.mask, Seed: f.seed}
+}
+
+func setNoise(r field.Readings, noise []float64) error {
+	if noise == nil {
+		return nil
+	}
+	if len(noise) != 1 && len(noise) != r.NumChannels() || slices.ContainsFunc(noise, func(sd float64) bool { return !(sd > 0) || math.IsInf(sd, 0) }) {
+		return fmt.Errorf("--noise is %v, want a standard deviation above 0, or one for each of the %d channel(s)", noise, r.NumChannels())
+	}
+	for i, p := range r.Points {
+		r.Points[i].Noise = noise[p.Channel%len(noise)]
+	}
+	return nil
+}
+
+// save writes the arrays that the flags ask for, the field itself first.
+func (f reconstructFlags) save(in *input, job reconstruction, e estimate) (err error) {
+	together := samePath(f.out, f.sdOut)
+	if f.out != "" {
+		if err := in.save(f.out, e.field); err != nil {
+			return err
+		}
+	}
+	if f.sdOut != "" {
+		sd := e.sd
+		if sd == nil {
+			return fmt.Errorf("--sd: %w", field.ErrNoUncertainty)
+		}
+		if together {
+			if sd, err = datasets.WithSD(e.field, sd); err != nil {
+				return err
+			}
+		}
+		if err := in.save(f.sdOut, sd); err != nil {
+			return err
+		}
+	}
+	if f.samples == "" {
+		return nil
+	}
+	samples, err := e.fit.Samples(job.grid, f.draws, f.seed)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("--samples: %w", err)
 	}
-	if in.array != nil && onIndices(in.array.Grid, in.selection) {
-		if got, want := in.array.Grid.Shape(), model.Grid().Shape(); !slices.Equal(got, want) {
-			return nil, fmt.Errorf("the array has %v points along (t, x) and no coordinates, so it must lie on the model's grid of %v; "+
-				"check --axes, or leave out --model to fit the readings alone", got, want)
-		}
-		in.array.Grid = model.Grid()
-		if in.readings, err = in.array.Readings(); err != nil {
-			return nil, err
-		}
+	for i := range samples {
+		samples[i] = job.within.Clip(samples[i])
 	}
-	if strings.EqualFold(f.method, "npde") {
-		return model, nil
-	}
-	return method, nil
+	return in.saveAll(f.samples, samples)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/catalog"
 	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/table"
 )
@@ -18,20 +19,29 @@ import (
 // nextAxis finds where one --grid holds a second axis.
 var nextAxis = regexp.MustCompile(`[,; ]+(\pL+ *=)`)
 
-// chooseGrid replaces the axes of a (t, x) grid that the --grid flags name.
+// chooseGrid replaces the axes of a grid that the --grid flags name.
 func chooseGrid(flags []string, own field.Grid) (field.Grid, error) {
 	grid := slices.Clone(own)
-	var named [2]bool
+	named := make([]bool, len(own))
+	var names []string
+	for _, a := range own {
+		names = append(names, a.Name)
+	}
 	for spec := range strings.Lines(nextAxis.ReplaceAllString(strings.Join(flags, "\n"), "\n$1")) {
 		spec = strings.TrimSpace(spec)
 		name, span, _ := strings.Cut(spec, "=")
 		name = strings.ToLower(strings.TrimSpace(name))
 		k := slices.IndexFunc(own, func(a field.Axis) bool { return strings.EqualFold(a.Name, name) })
 		if k < 0 {
-			k = map[string]int{"t": 1, "time": 1, "x": 2}[name] - 1
+			k = slices.IndexFunc(own, func(a field.Axis) bool {
+				return catalog.RoleOf(name).OnGrid() && catalog.RoleOf(a.Name) == catalog.RoleOf(name)
+			})
 		}
-		if k < 0 || named[k] {
-			return nil, fmt.Errorf("--grid %q: name each of the axes %s and %s at most once, as in --grid x=0:1:101", spec, own[0].Name, own[1].Name)
+		if k < 0 {
+			k = map[string]int{"t": 1, "time": 1, "x": 2, "y": 3, "z": 4}[name] - 1
+		}
+		if k < 0 || k >= len(own) || named[k] {
+			return nil, fmt.Errorf("--grid %q: name each of the axes %s at most once, as in --grid x=0:1:101", spec, strings.Join(names, ", "))
 		}
 		var err error
 		if grid[k].Coords, err = parseSpan(span, own[k]); err != nil {

@@ -9,12 +9,13 @@ import (
 	"github.com/goursat-lab/goursat/internal/catalog"
 )
 
-// An input is an array or a table, in time and one space axis.
+// An input is an array or a table, in time and space.
 type input struct {
 	path      string
 	selection datasets.Selection
 	array     *field.Field    // Nil for a table.
 	table     *datasets.Table // Nil for an array.
+	indexed   bool            // The array came without coordinates.
 	readings  field.Readings
 	warnings  []string
 }
@@ -30,13 +31,14 @@ func (f inputFlags) open(path string) (in *input, err error) {
 	if in.array, err = datasets.Load(path, in.selection); err != nil {
 		return nil, err
 	}
-	if err := checkPlane(path, in.array.Grid, "take one row, as in --select y=0"); err != nil {
+	if err := checkAxes(path, in.array.Grid); err != nil {
 		return nil, err
 	}
 	if first := in.array.Grid[0].Name; f.axes == nil && catalog.RoleOf(first) > catalog.Time {
-		return nil, fmt.Errorf("%s has the axes %q and %q, but the methods take time and one space axis; keep the times, and take one row, as in --select y=0",
+		return nil, fmt.Errorf("%s has the axes %q and %q, but the methods take time and space; keep the times, as in --select t=0:10",
 			path, first, in.array.Grid[1].Name)
 	}
+	in.indexed = onIndices(in.array.Grid, in.selection)
 	if in.readings, err = in.array.Readings(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -56,20 +58,13 @@ func (in *input) readTable(f inputFlags) error {
 		return err
 	}
 	in.warnings = in.table.Warnings
-	return checkPlane(in.path, in.readings.Grid, "name the one to use with --position, and the readings with --values")
+	return checkAxes(in.path, in.readings.Grid)
 }
 
-// checkPlane refuses a grid that is not of time and one space axis.
-func checkPlane(path string, g field.Grid, remedy string) error {
-	var names []string
-	for _, a := range g {
-		names = append(names, a.Name)
-	}
-	switch {
-	case len(g) > 2:
-		return fmt.Errorf("%s has the axes %q, but the methods take time and one space axis; %s", path, names, remedy)
-	case len(g) < 2:
-		return fmt.Errorf("%s has only the axis %q, but the methods take time and one space axis; check --var and --axes", path, names)
+// checkAxes refuses a grid that lacks time or space.
+func checkAxes(path string, g field.Grid) error {
+	if len(g) < 2 {
+		return fmt.Errorf("%s has only the axis %q, but the methods take time and space; check --var and --axes", path, g[0].Name)
 	}
 	return nil
 }
@@ -87,6 +82,40 @@ func (in *input) save(path string, f *field.Field) error {
 		return datasets.Save(path, f, datasets.Selection{Axes: in.selection.Axes})
 	}
 	return datasets.SaveLike(path, f, in.path, in.selection)
+}
+
+// saveAll writes fields along a new first axis.
+func (in *input) saveAll(path string, fields field.Fields) error {
+	var sel datasets.Selection
+	if axes := in.selection.Axes; axes != nil {
+		sel.Axes = slices.Concat([]string{"sample"}, withoutRole(axes, catalog.Sample))
+	}
+	return datasets.SaveAll(path, fields, sel)
+}
+
+func withoutRole(axes []string, role catalog.Role) []string {
+	return slices.DeleteFunc(slices.Clone(axes), func(name string) bool { return catalog.RoleOf(name) == role })
+}
+
+// placeOn puts an array without coordinates on a model's positions, and on its times from the first.
+func (in *input) placeOn(model field.Grid) (err error) {
+	if !in.indexed {
+		return nil
+	}
+	got, want := in.array.Grid.Shape(), model.Shape()
+	if !slices.Equal(got[1:], want[1:]) {
+		return fmt.Errorf("the array has shape %v, time first, and no coordinates, so each frame must lie on the model's grid of %v; "+
+			"check --axes, or leave out --model to fit the readings alone", got, want[1:])
+	}
+	grid := slices.Clone(model)
+	first, last := model[0].Bounds()
+	grid[0].Coords = slices.Clone(model[0].Coords[:min(got[0], want[0])])
+	for i := want[0]; i < got[0]; i++ {
+		grid[0].Coords = append(grid[0].Coords, first+(last-first)*float64(i)/float64(max(want[0]-1, 1)))
+	}
+	in.array.Grid = grid
+	in.readings, err = in.array.Readings()
+	return err
 }
 
 // onIndices reports whether a grid's coordinates are just the selected indices, as from a file that has none.

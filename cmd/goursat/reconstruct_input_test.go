@@ -65,7 +65,7 @@ func TestReconstructTableOnAChosenGrid(t *testing.T) {
 func TestNeuralPDEReachesBeyondTheSensors(t *testing.T) {
 	inScratch(t)
 	writeProbes(t)
-	r := mustReport(t, append(probeFlags, "--steps", "2", "--cells", "2", "--grid", "t=7,x=-1:2:4", "--axes", "x,t", "--out", "out.npy")...)
+	r := mustReport(t, append(probeFlags, "--method", "npde", "--steps", "2", "--cells", "2", "--grid", "t=7,x=-1:2:4", "--axes", "x,t", "--out", "out.npy")...)
 	s, err := datasets.Summarize("out.npy", datasets.Selection{})
 	if err != nil || !slices.Equal(s.Shape, []int{4, 7}) || s.Missing != 0 || !strings.Contains(fmt.Sprint(r.Warnings), "extrapolated") {
 		t.Errorf("got %+v, %+v and error %v", r, s, err)
@@ -83,9 +83,6 @@ func TestReconstructARowOfAMap(t *testing.T) {
 		t.Fatal(err)
 	}
 	args := []string{"reconstruct", "map.npy", "--axes", "y,x,t", "--method", "linear"}
-	if _, stderr, _ := goursat(t, args...); !strings.Contains(stderr, "--select y=") {
-		t.Errorf("got %q, want the way to take a row", stderr)
-	}
 	r := mustReport(t, append(args, "--select", "y=2", "--truth", "map.npy", "--out", "row.npy")...)
 	s, err := datasets.Summarize("row.npy", datasets.Selection{})
 	if err != nil || !slices.Equal(s.Shape, []int{1, 5, 4}) || s.Min != 200 || r.RMSE > 1e-9 {

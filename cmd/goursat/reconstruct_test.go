@@ -44,6 +44,12 @@ type printedReport struct {
 	Baseline   struct {
 		Unobserved float64 `json:"rmse_unobserved"`
 	}
+	Masked    int
+	Coverage  float64
+	Noise     []float64
+	HoldOut   holdOutReport
+	Faults    faultsReport
+	Suggested sitesReport
 }
 
 func mustRun(t *testing.T, args ...string) string {
@@ -144,7 +150,17 @@ func TestReconstructRefusals(t *testing.T) {
 	for want, args := range map[string][]string{
 		"want one,":           {},
 		"are NaN":             {"nan.npy"},
-		"linear, npde":        {"in.npy", "--method", "cubic"},
+		"nearest, npde":       {"in.npy", "--method", "spline"},
+		"needs a --model":     {"in.npy", "--method", "pod"},
+		"--noise is":          {"in.npy", "--noise", "-1"},
+		"--draws is":          {"in.npy", "--samples", "s.npy", "--draws", "0"},
+		"both name":           {"in.npy", "--samples", "s.npy", "--out", "./s.npy"},
+		"1 to 64 sensors":     {"in.npy", "--suggest", "-2"},
+		"only 5 positions":    {"in.npy", "--suggest", "8"},
+		"unseen, none":        {"in.npy", "--mask", "land"},
+		"is for an array":     {"in.csv", "--mask", "unseen"},
+		"--show is for":       {"in.npy", "--figure", "f.png", "--show", "1"},
+		"frames from 0 to 0":  {"map.csv", "--figure", "f.png", "--show", "1"},
 		"Rate is 0":           {"in.npy", "--keep", "0"},
 		"no readings":         {"in.npy", "--keep", "0.001"},
 		"end the name in":     {"in.npy", "--out", "out.xlsx"},
@@ -153,7 +169,6 @@ func TestReconstructRefusals(t *testing.T) {
 		"for a table":         {"in.npy", "--missing", "-9999"},
 		"only a sample":       {"in.csv", "--select", "y=1"},
 		"indices from 0":      {"in.npy", "--select", "y=north"},
-		"one space axis":      {"map.csv"},
 		"dmy, mdy":            {"in.csv", "--date-order", "european"},
 		"at most once":        {"in.csv", "--grid", "y=0:1:3"},
 		"number of points":    {"in.csv", "--grid", "x=0:1:0.1"},
@@ -165,7 +180,7 @@ func TestReconstructRefusals(t *testing.T) {
 		"overwrite the input": {"in.npy", "--out", "./in.npy"},
 		"the same shape":      {"in.npy", "--truth", "small.npy"},
 		"model's grid":        {"in.npy", "--model", "burgers"},
-		"model's domain":      {"in.csv", "--model", "burgers"},
+		"model's domain":      {"in.csv", "--model", "burgers", "--method", "npde"},
 		"advection, burgers":  {"in.npy", "--model", "heat"},
 	} {
 		stdout, stderr, status := goursat(t, append([]string{"reconstruct"}, args...)...)

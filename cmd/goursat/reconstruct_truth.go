@@ -19,8 +19,8 @@ func (f reconstructFlags) openTruth(in *input, result field.Grid) (*field.Field,
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPlane(f.truth, truth.Grid, "give a file with one"); err != nil {
-		return nil, err
+	if len(truth.Grid) != len(result) {
+		return nil, fmt.Errorf("it has %d axes and the input %d; give a file with the input's", len(truth.Grid), len(result))
 	}
 	if truth.NumChannels() != in.readings.NumChannels() {
 		return nil, fmt.Errorf("it has %d channel(s) and the input %d; choose them with --truth-var", truth.NumChannels(), in.readings.NumChannels())
@@ -37,7 +37,7 @@ func (f reconstructFlags) openTruth(in *input, result field.Grid) (*field.Field,
 			return truth, nil
 		}
 	}
-	return nil, fmt.Errorf("it has %v points along (t, x) and the result %v; without coordinates in both files, give an array of the same shape and axis order",
+	return nil, fmt.Errorf("it has shape %v, time first, and the result %v; without coordinates in both files, give an array of the same shape and axis order",
 		truth.Grid.Shape(), result.Shape())
 }
 
@@ -67,12 +67,7 @@ func (f reconstructFlags) readTruth(in *input) (truth *field.Field, indexed bool
 		truth, err = t.Field()
 		return truth, false, err
 	}
-	like := in.selection
-	like.Table = datasets.TableOptions{}
-	if in.array != nil && like.Axes == nil { // The input's file may tell its axes where a .npy file cannot.
-		s, _ := datasets.Summarize(in.path, like)
-		like.Axes = slices.DeleteFunc(s.Axes, func(role string) bool { return role == "?" })
-	}
+	like := in.like()
 	tries := []datasets.Selection{like}
 	if f.truthVariables != nil {
 		tries = nil
@@ -80,10 +75,27 @@ func (f reconstructFlags) readTruth(in *input) (truth *field.Field, indexed bool
 	for _, sel := range []datasets.Selection{like, {Axes: like.Axes}, {}} {
 		tries = append(tries, withVariables(sel, f.truthVariables))
 	}
-	var first error
+	return loadFirst(f.truth, tries)
+}
+
+// like returns the selection that reads another array as the input was read.
+func (in *input) like() datasets.Selection {
+	like := in.selection
+	like.Table = datasets.TableOptions{}
+	if in.array != nil && like.Axes == nil { // The input's file may tell its axes where a .npy file cannot.
+		s, _ := datasets.Summarize(in.path, like)
+		like.Axes = slices.DeleteFunc(s.Axes, func(role string) bool { return role == "?" })
+	}
+	return like
+}
+
+// loadFirst loads an array by the first selection that works, and reports whether it has only its
+// indices for coordinates.
+func loadFirst(path string, tries []datasets.Selection) (f *field.Field, indexed bool, first error) {
 	for _, sel := range tries {
-		if truth, err = datasets.Load(f.truth, sel); err == nil {
-			return truth, onIndices(truth.Grid, sel), nil
+		f, err := datasets.Load(path, sel)
+		if err == nil {
+			return f, onIndices(f.Grid, sel), nil
 		}
 		first = cmp.Or(first, err)
 	}

@@ -9,59 +9,28 @@ import (
 	"strings"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/reconstruct"
 	"github.com/goursat-lab/goursat/reconstruct/classical"
 )
-
-var methodTitles = map[string]string{"npde": "Neural PDE", "linear": "Linear"}
-
-// A reconstruction is the main job: readings, a method, a grid for the result, and perhaps the truth.
-type reconstruction struct {
-	name     string
-	method   field.Reconstructor
-	readings field.Readings
-	grid     field.Grid
-	truth    *field.Field // For scoring only; may be nil, or on a grid of its own.
-}
-
-// An estimate is one method's result.
-type estimate struct {
-	method   string
-	field    *field.Field
-	scored   *field.Field // On the truth's grid; nil without one.
-	warnings []string
-}
-
-func (r reconstruction) run(ctx context.Context) (estimate, error) {
-	fit, err := r.method.Reconstruct(ctx, r.readings)
-	if err != nil {
-		return estimate{}, err
-	}
-	e := estimate{method: r.name, warnings: fit.Warnings}
-	if e.field, err = fit.On(r.grid); err != nil || r.truth == nil {
-		return e, err
-	}
-	if e.scored = e.field; !sameGrid(r.grid, r.truth.Grid) {
-		e.scored, err = fit.On(r.truth.Grid)
-	}
-	return e, err
-}
-
-func sameGrid(g, h field.Grid) bool {
-	return slices.EqualFunc(g, h, func(a, b field.Axis) bool { return slices.Equal(a.Coords, b.Coords) })
-}
 
 // A report is what the main job prints.
 type report struct {
 	score
-	Readings int          `json:"readings"`
-	Points   int          `json:"points"`
-	Grid     []axisReport `json:"grid"`
-	Channels []string     `json:"channels,omitempty"`
-	Baseline *score       `json:"baseline,omitempty"`
-	Warnings []string     `json:"warnings,omitempty"`
-	Out      string       `json:"out,omitempty"`
-	Figure   string       `json:"figure,omitempty"`
+	Readings  int            `json:"readings"`
+	Points    int            `json:"points"`
+	Masked    int            `json:"masked,omitempty"`
+	Grid      []axisReport   `json:"grid"`
+	Channels  []string       `json:"channels,omitempty"`
+	HoldOut   *holdOutReport `json:"holdout,omitempty"`
+	Noise     []float64      `json:"noise,omitempty"`
+	Faults    *faultsReport  `json:"faults,omitempty"`
+	Baseline  *score         `json:"baseline,omitempty"`
+	Suggested *sitesReport   `json:"suggested,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
+	Out       string         `json:"out,omitempty"`
+	SD        string         `json:"sd,omitempty"`
+	Samples   string         `json:"samples,omitempty"`
+	Figure    string         `json:"figure,omitempty"`
 }
 
 // An axisReport describes an axis of the result, which a .npy file cannot.
@@ -73,20 +42,57 @@ type axisReport struct {
 	Points int     `json:"points"`
 }
 
-// A score has no errors when there is nothing to compare with.
-type score struct {
-	Method     string   `json:"method"`
-	RMSE       *float64 `json:"rmse,omitempty"`
-	Unobserved *float64 `json:"rmse_unobserved,omitempty"`
+// A holdOutReport has a row for each method and channel.
+type holdOutReport struct {
+	How      string      `json:"how"`
+	Readings int         `json:"readings"`
+	Rows     []rowReport `json:"rows"`
+	text     string
+}
+
+type rowReport struct {
+	Method   string   `json:"method"`
+	Channel  int      `json:"channel"`
+	RMSE     *float64 `json:"rmse,omitempty"`
+	Expected *float64 `json:"expected,omitempty"`
+	Weight   float64  `json:"weight"`
+	Note     string   `json:"note,omitempty"`
+	Error    string   `json:"error,omitempty"`
+}
+
+type faultsReport struct {
+	Spikes  []spikeReport `json:"spikes"`
+	Sensors []biasReport  `json:"sensors"`
+}
+
+type spikeReport struct {
+	At      []float64 `json:"at"`
+	Channel int       `json:"channel"`
+	Value   float64   `json:"value"`
+	Sensor  string    `json:"sensor,omitempty"`
+}
+
+type biasReport struct {
+	Sensor  string  `json:"sensor"`
+	Channel int     `json:"channel"`
+	Offset  float64 `json:"offset"`
+}
+
+type sitesReport struct {
+	Positions [][]float64 `json:"positions"`
+	RMSE      [][]float64 `json:"expected_rmse"`
 }
 
 // report scores and draws an estimate, beside linear interpolation.
-func (r reconstruction) report(ctx context.Context, e estimate, figurePath string) (*report, error) {
+func (r reconstruction) report(ctx context.Context, e estimate) (*report, error) {
 	own, err := r.score(e)
 	if err != nil {
 		return nil, err
 	}
-	rep := &report{score: own, Readings: len(r.readings.Points), Points: len(e.field.Values), Warnings: e.warnings, Figure: figurePath}
+	rep := &report{
+		score: own, Readings: len(r.readings.Points), Points: known(e.field), Masked: len(e.field.Values) - known(e.field),
+		HoldOut: reportHoldOut(e.table), Noise: e.fit.Noise, Faults: reportFaults(e.fit.Faults), Warnings: e.fit.Warnings, Figure: r.figure,
+	}
 	for _, a := range r.grid {
 		first, last := a.Bounds()
 		rep.Grid = append(rep.Grid, axisReport{a.Name, a.Unit, first, last, len(a.Coords)})
@@ -107,70 +113,56 @@ func (r reconstruction) report(ctx context.Context, e estimate, figurePath strin
 		}
 		rep.Baseline, estimates = &baseline, append(estimates, linear)
 	}
-	if figurePath == "" {
+	if r.figure == "" {
 		return rep, nil
 	}
-	return rep, r.draw(estimates).Save(figurePath)
-}
-
-// draw shows the estimates on the truth's grid, unless the truth is a few sensors and so no picture.
-func (r reconstruction) draw(estimates []estimate) *figure.Figure {
-	const leastPoints = 16
-	truth := r.truth
-	if truth != nil && !sameGrid(r.grid, truth.Grid) && (slices.Min(truth.Grid.Shape()) < leastPoints || 2*known(truth) < len(truth.Values)) {
-		truth = nil
-	}
-	panels := make([]figure.Panel, len(estimates))
-	for i, e := range estimates {
-		if panels[i] = (figure.Panel{Title: methodTitles[e.method], Field: e.field}); truth != nil {
-			panels[i].Field = e.scored
-		}
-	}
-	return figure.Comparison(truth, r.readings, panels...)
-}
-
-// known counts the values that are not NaN.
-func known(f *field.Field) (n int) {
-	for _, v := range f.Values {
-		if !math.IsNaN(v) {
-			n++
-		}
-	}
-	return n
-}
-
-func (r reconstruction) score(e estimate) (score, error) {
-	s := score{Method: e.method}
-	if r.truth == nil {
-		return s, nil
-	}
-	all, err := field.Score(e.scored, r.truth)
+	fig, err := r.draw(estimates)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	s.RMSE = &all.RMSE
-	hidden, seen := r.truth, r.readings
-	seen.Points = slices.DeleteFunc(slices.Clone(seen.Points), func(p field.Reading) bool { return !onGrid(r.truth.Grid, p.At) })
-	if len(seen.Points) > 0 {
-		if hidden, err = r.truth.Without(seen); err != nil || known(hidden) == 0 {
-			return s, err
-		}
-	}
-	rest, err := field.Score(e.scored, hidden)
-	s.Unobserved = &rest.RMSE
-	return s, err
+	return rep, fig.Save(r.figure)
 }
 
-// onGrid reports whether a point is one of the grid's, but for rounding.
-func onGrid(g field.Grid, point []float64) bool {
-	for k, a := range g {
-		first, last := a.Bounds()
-		slack := (last - first) / float64(100*len(a.Coords))
-		if i, _ := slices.BinarySearch(a.Coords, point[k]-slack); i == len(a.Coords) || a.Coords[i] > point[k]+slack {
-			return false
+func reportHoldOut(t *reconstruct.Table) *holdOutReport {
+	if t == nil {
+		return nil
+	}
+	number := func(v float64) *float64 {
+		if math.IsNaN(v) {
+			return nil
+		}
+		return &v
+	}
+	h := &holdOutReport{How: t.HeldOut, Readings: t.Held, text: t.String()}
+	for c := range t.Combined.Weight {
+		for _, row := range append(slices.Clone(t.Rows), t.Combined) {
+			r := rowReport{Method: row.Method, Channel: c, RMSE: number(row.RMSE[c]), Expected: number(row.Expected[c]), Weight: row.Weight[c], Note: row.Note}
+			if row.Err != nil {
+				r.Error = row.Err.Error()
+			}
+			h.Rows = append(h.Rows, r)
 		}
 	}
-	return true
+	return h
+}
+
+func reportFaults(faults field.Faults) *faultsReport {
+	if len(faults.Spikes)+len(faults.Sensors) == 0 {
+		return nil
+	}
+	f := &faultsReport{Spikes: []spikeReport{}, Sensors: []biasReport{}}
+	for _, p := range faults.Spikes {
+		f.Spikes = append(f.Spikes, spikeReport{p.At, p.Channel, p.Value, p.Sensor})
+	}
+	for _, b := range faults.Sensors {
+		f.Sensors = append(f.Sensors, biasReport(b))
+	}
+	return f
+}
+
+func suggest(ctx context.Context, p reconstruct.Placement, fit *field.Reconstruction) (*sitesReport, error) {
+	sites, err := p.Run(ctx, fit)
+	return (*sitesReport)(sites), err
 }
 
 func (r *report) print(w io.Writer, asJSON bool) error {
@@ -178,31 +170,94 @@ func (r *report) print(w io.Writer, asJSON bool) error {
 		return printJSON(w, r)
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "recovered %d points from %d readings\n", r.Points, r.Readings)
+	fmt.Fprintf(&b, "recovered %d points from %d readings", r.Points, r.Readings)
+	if r.Masked > 0 {
+		fmt.Fprintf(&b, "; %d stay missing", r.Masked)
+	}
+	b.WriteString("\n")
 	for _, a := range r.Grid {
 		fmt.Fprintf(&b, "%-10s  %d points from %.9g to %s\n", a.Name, a.Points, a.First, strings.TrimSpace(fmt.Sprintf("%.9g %s", a.Last, a.Unit)))
 	}
 	if len(r.Channels) > 1 {
 		fmt.Fprintf(&b, "%-10s  %q\n", "channels", r.Channels)
 	}
+	if r.HoldOut != nil {
+		fmt.Fprintf(&b, "\n%s\n", r.HoldOut.text)
+	}
+	if r.Noise != nil {
+		fmt.Fprintf(&b, "%-10s  %s\n", "noise", numbers(r.Noise))
+	}
+	r.printFaults(&b)
+	r.printScores(&b)
+	if s := r.Suggested; s != nil {
+		fmt.Fprintf(&b, "\nnext sensors, and the RMSE expected with each (now %s)\n", numbers(s.RMSE[0]))
+		for i, at := range s.Positions {
+			fmt.Fprintf(&b, "%2d  %-28s  %s\n", i+1, place(r.Grid[1:], at), numbers(s.RMSE[i+1]))
+		}
+	}
+	written := slices.Compact(slices.DeleteFunc([]string{r.Out, r.SD, r.Samples, r.Figure}, func(path string) bool { return path == "" }))
+	for _, path := range written {
+		fmt.Fprintln(&b, "wrote", path)
+	}
+	if len(written) == 0 && r.RMSE == nil && r.Suggested == nil {
+		b.WriteString("nothing was written: add --out FILE.h5 or --figure FILE.png (a Neural PDE's fit is kept, and is not repeated)\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func (r *report) printFaults(b *strings.Builder) {
+	const mostSpikes = 3
+	if r.Faults == nil {
+		return
+	}
+	ofChannel := func(c int) string {
+		if len(r.Channels) < 2 {
+			return ""
+		}
+		return fmt.Sprintf(" in %q", r.Channels[c])
+	}
+	for _, s := range r.Faults.Sensors {
+		way := "high"
+		if s.Offset < 0 {
+			way = "low"
+		}
+		fmt.Fprintf(b, "%-10s  sensor %q reads %.3g too %s%s, and was corrected\n", "fault", s.Sensor, math.Abs(s.Offset), way, ofChannel(s.Channel))
+	}
+	for i, s := range r.Faults.Spikes {
+		if i == mostSpikes {
+			fmt.Fprintf(b, "%-10s  and so were %d more, which --json lists\n", "fault", len(r.Faults.Spikes)-i)
+			break
+		}
+		fmt.Fprintf(b, "%-10s  the spike of %.6g%s at %s was left out\n", "fault", s.Value, ofChannel(s.Channel), place(r.Grid, s.At))
+	}
+}
+
+func (r *report) printScores(b *strings.Builder) {
 	for _, s := range []*score{&r.score, r.Baseline} {
 		if s == nil || s.RMSE == nil {
 			continue
 		}
-		fmt.Fprintf(&b, "%-10s  RMSE %.4g on all points", methodTitles[s.Method], *s.RMSE)
+		fmt.Fprintf(b, "%-10s  RMSE %.4g on all points", methodTitles[s.Method], *s.RMSE)
 		if s.Unobserved != nil {
-			fmt.Fprintf(&b, ", %.4g on unobserved ones", *s.Unobserved)
+			fmt.Fprintf(b, ", %.4g on unobserved ones", *s.Unobserved)
 		}
 		b.WriteString("\n")
 	}
-	for _, path := range []string{r.Out, r.Figure} {
-		if path != "" {
-			fmt.Fprintln(&b, "wrote", path)
-		}
+	if r.Coverage != nil {
+		fmt.Fprintf(b, "%-10s  90%% intervals hold %.1f%% of unobserved points; CRPS %.4g, against %.4g with a constant width\n",
+			"error bars", 100**r.Coverage, *r.CRPS, *r.ConstantCRPS)
 	}
-	if r.Out == "" && r.Figure == "" && r.RMSE == nil {
-		b.WriteString("nothing was written: add --out FILE.h5 or --figure FILE.png (a fit is kept, and is not repeated)\n")
+}
+
+// numbers writes a value for each channel.
+func numbers(values []float64) string { return strings.Trim(fmt.Sprintf("%.3g", values), "[]") }
+
+// place writes a point as "x=0.5, y=2".
+func place(axes []axisReport, at []float64) string {
+	parts := make([]string, len(at))
+	for k, x := range at {
+		parts[k] = fmt.Sprintf("%s=%.7g", axes[k].Name, x)
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return strings.Join(parts, ", ")
 }

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goursat-lab/goursat/datasets"
+	"github.com/goursat-lab/goursat/field"
+)
+
+func saveFunc(t *testing.T, name string, g field.Grid, f func(p []float64) float64) *field.Field {
+	t.Helper()
+	values, err := field.FromFunc(g, f)
+	if err == nil {
+		err = datasets.Save(name, values, datasets.Selection{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+func mustSummarize(t *testing.T, path string) datasets.Summary {
+	t.Helper()
+	s, err := datasets.Summarize(path, datasets.Selection{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestAutoNamesAFaultySensorAndSuggestsMore(t *testing.T) {
+	inScratch(t)
+	text := "t,sensor,x,u\n"
+	for i := range 40 * 8 {
+		time, sensor := float64(i/8)/40, i%8
+		x := float64(sensor) / 10
+		u := math.Sin(6*x-9*time) + map[int]float64{3: 0.5}[sensor] + map[int]float64{101: 5}[i]
+		text += fmt.Sprintf("%g,probe %d,%g,%g\n", time, sensor, x, u)
+	}
+	writeText(t, "probes.csv", text)
+	args := []string{"reconstruct", "probes.csv", "--steps", "2", "--cells", "2", "--grid", "x=0:1.5:16", "--noise", "0.01"}
+	r := mustReport(t, append(args, "--suggest", "2", "--out", "u.csv", "--sd", "u.csv", "--samples", "draws.npy", "--draws", "3")...)
+	if f := r.Faults; len(f.Spikes) != 1 || f.Spikes[0].Sensor != "probe 5" || len(f.Sensors) != 1 || f.Sensors[0].Sensor != "probe 3" || math.Abs(f.Sensors[0].Offset-0.5) > 0.02 {
+		t.Errorf("the faults are %+v", f)
+	}
+	if rows := r.HoldOut.Rows; rows[0].Method != "npde" || rows[0].Weight > 0.05 || r.HoldOut.Readings != 319 || rows[1].Weight < 0.9 || math.Abs(r.Noise[0]-0.01) > 1e-6 {
+		t.Errorf("got %+v with noise %v, want the weight on the Gaussian process", rows, r.Noise)
+	}
+	if s := r.Suggested; len(s.Positions) != 2 || s.Positions[0][0] < 0.8 || !(s.RMSE[2][0] < s.RMSE[0][0]) {
+		t.Errorf("got %+v, want sensors where there are none", s)
+	}
+	if written, _ := os.ReadFile("u.csv"); !strings.HasPrefix(string(written), "t,x,u,u_sd\n") {
+		t.Errorf("the table starts with %.30q", written)
+	}
+	if shape := mustSummarize(t, "draws.npy").Shape; !slices.Equal(shape, []int{3, 40, 16}) {
+		t.Errorf("the samples have shape %v", shape)
+	}
+	if out := mustRun(t, args...); !strings.Contains(out, `sensor "probe 3" reads 0.5`) || !strings.Contains(out, "whole sensors") {
+		t.Errorf("got\n%s", out)
+	}
+}
+
+func TestErrorBarsLeaveASingleMethodAsItIs(t *testing.T) {
+	inScratch(t)
+	saveFunc(t, "wave.npy", field.Grid{field.Span("t", 0, 1, 30), field.Span("x", 0, 1, 50)}, func(p []float64) float64 { return math.Sin(6*p[1] - 9*p[0]) })
+	args := []string{"reconstruct", "wave.npy", "--keep", "0.2", "--method", "linear"}
+	plain, barred := mustReport(t, args...), mustReport(t, append(args, "--sd", "sd.npy")...)
+	if s := mustSummarize(t, "sd.npy"); plain.RMSE != barred.RMSE || math.Abs(barred.Coverage-0.9) > 0.06 || !slices.Equal(s.Shape, []int{30, 50}) {
+		t.Errorf("got %+v, %+v and %+v", plain, barred, s)
+	}
+}
+
+func TestLandStaysMissingAndCloudsAreFilled(t *testing.T) {
+	inScratch(t)
+	g := field.Grid{field.Span("t", 0, 9, 10), field.Span("x", 0, 11, 12), field.Span("y", 0, 7, 8)}
+	hide := func(where func(p []float64) bool) func(p []float64) float64 {
+		return func(p []float64) float64 {
+			if where(p) {
+				return math.NaN()
+			}
+			return math.Sin(p[0]/5+p[1]/4) + p[2]/8
+		}
+	}
+	const landCells = 10 * 3 * 4
+	land := func(p []float64) bool { return p[1] < 3 && p[2] < 4 }
+	saveFunc(t, "sea.npy", g, hide(land))
+	saveFunc(t, "cloudy.npy", g, hide(func(p []float64) bool { return land(p) || p[1] == p[0] }))
+	saveFunc(t, "sensors.npy", g, hide(func(p []float64) bool { return land(p) || int(p[1])%2+int(p[2])%2 > 0 }))
+	saveFunc(t, "ones.npy", g[1:], func(p []float64) float64 { return map[bool]float64{false: 1}[land([]float64{0, p[0], p[1]})] })
+	for args, want := range map[string]int{
+		"sea.npy --keep 0.05 --figure f.svg --show 0,9": landCells,
+		"cloudy.npy":                  landCells,
+		"cloudy.npy --mask none":      0,
+		"cloudy.npy --mask unseen":    landCells,
+		"sensors.npy":                 0,
+		"sensors.npy --mask ones.npy": landCells,
+		"sensors.npy --mask sea.npy":  landCells,
+	} {
+		r := mustReport(t, strings.Fields("reconstruct --axes t,x,y --method linear --out out.npy "+args)...)
+		if got := mustSummarize(t, "out.npy").Missing; int(got) != want || r.Masked != want {
+			t.Errorf("%s leaves %d values missing and reports %d, want %d", args, got, r.Masked, want)
+		}
+	}
+}
+
+func TestAnArrayOfAnyLengthTakesTheModelsTimeStep(t *testing.T) {
+	inScratch(t)
+	model, err := openModel("burgers")
+	if err != nil {
+		t.Fatal(err)
+	}
+	times := model.Grid()[0].Coords
+	for _, frames := range []int{7, 250} {
+		saveFunc(t, "u.npy", field.Grid{field.Span("t", 0, 1, frames), model.Grid()[1]}, func(p []float64) float64 { return p[1] })
+		got := mustReport(t, "reconstruct", "u.npy", "--keep", "0.1", "--model", "burgers", "--method", "linear").Grid[0]
+		if want := times[0] + float64(frames-1)*(times[1]-times[0]); got.Points != frames || math.Abs(got.Last-want) > 1e-5*want {
+			t.Errorf("got %+v, want %d frames up to %g", got, frames, want)
+		}
+	}
+}
