@@ -6,6 +6,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
@@ -30,7 +31,7 @@ func encodeTensors(tensors map[string]Tensor, half bool) map[string]view {
 	views := make(map[string]view, len(tensors))
 	for name, t := range tensors {
 		v := view{safetensors.F32, convert[uint64](t.Shape), reinterpret[byte](t.Data)}
-		if half && fitsHalf(t.Data) {
+		if half && fitsHalf(t.Data) || len(t.Data) >= 4096 && isHalf(t.Data) {
 			halves := make([]float16.Float16, len(t.Data))
 			for i, x := range t.Data {
 				halves[i] = float16.Fromfloat32(x)
@@ -40,6 +41,20 @@ func encodeTensors(tensors map[string]Tensor, half bool) map[string]view {
 		views[name] = v
 	}
 	return views
+}
+
+// RoundToHalf rounds values to float16, unless they do not suit it. A large tensor of such values is
+// stored in half the space.
+func RoundToHalf(data []float32) {
+	if fitsHalf(data) {
+		for i, x := range data {
+			data[i] = float16.Fromfloat32(x).Float32()
+		}
+	}
+}
+
+func isHalf(data []float32) bool {
+	return !slices.ContainsFunc(data, func(x float32) bool { return float16.Fromfloat32(x).Float32() != x })
 }
 
 // fitsHalf reports whether the largest magnitude is zero or in the normal range of float16, so that

@@ -46,3 +46,21 @@ func (u Units) Standardise(v float64) float32 { return float32((v - u.Mean) / u.
 
 // Restore undoes Standardise.
 func (u Units) Restore(v float32) float64 { return u.Mean + u.Scale*float64(v) }
+
+// AddAll counts values [points, channels], but for NaNs.
+func AddAll(channels []Tally, values []float64) {
+	for i, v := range values {
+		if !math.IsNaN(v) {
+			channels[i%len(channels)].Add(v)
+		}
+	}
+}
+
+// StandardiseAll returns what the network sees for values [points, channels].
+func StandardiseAll(channels []Units, values []float64) []float32 {
+	seen := make([]float32, len(values))
+	for i, v := range values {
+		seen[i] = channels[i%len(channels)].Standardise(v)
+	}
+	return seen
+}
