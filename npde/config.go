@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/solver"
 	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/shooting"
@@ -47,11 +46,13 @@ type MLP struct {
 // Config describes a Neural PDE and how it learns. Start from [DefaultConfig] or [DefaultFit].
 type Config struct {
 	Latent   int   // Size of the state h, and of each window's code.
-	Dynamics MLP   // Each of F_t, F_x and F_tx, with tanh.
+	Dynamics MLP   // Each of F_t, F_x, F_tx and so on, with tanh.
 	Decoder  MLP   // From h to the field, with ReLU.
 	Hooks    Hooks `json:"-"`
 
-	Cells    int // Solver steps across space, whatever the data's resolution. In time it takes one per frame.
+	// Cells is the number of solver steps across space, whatever the data's resolution. Of several space
+	// axes, one with a quarter as many points as the longest gets half as many. In time there is one per frame.
+	Cells    int
 	Solver   Solver
 	Order    Order
 	Shooting shooting.Config
@@ -67,10 +68,10 @@ type Config struct {
 	Share        float64 // Of the positions (Train) or readings (Fit) that a step decodes, above 0 and at most 1.
 	Seed         uint64  // Of the first weights, the batches and the noise.
 
-	// The last two apply to Train alone.
-	Batch int // Trajectories per step.
-	// Encoder computes the training codes with a small network, which is then discarded. Otherwise they
+	Batch int // Trajectories per step; a [Fit] has one.
+	// Encoder computes the training codes with a small network, from the whole field. Otherwise they
 	// are free parameters, as in the paper, and each moves only when its trajectory is in a batch.
+	// It applies to [Train] alone.
 	Encoder bool
 }
 
@@ -82,6 +83,16 @@ func DefaultConfig() Config {
 		Steps: 2000, LearningRate: 3e-3, Optimizer: Muon, Share: 0.25, Seed: 1,
 		Batch: 8, Encoder: true,
 	}
+}
+
+// PaperConfig returns the paper's recipe for its 1,800 trajectories of 128 positions: free codes, Adam
+// for 1,000 epochs, a solver step per position and every point decoded. It needs a GPU. Reconstruct with
+// [Model.Descent] to follow the paper to the end.
+func PaperConfig() Config {
+	c := DefaultConfig()
+	c.Cells, c.Shooting, c.Share, c.Encoder = 127, shooting.DefaultConfig(), 1, false
+	c.Steps, c.Batch, c.LearningRate, c.Optimizer = 30_000, 60, 0.01, Adam
+	return c
 }
 
 // Validate reports every field that is out of range.
@@ -119,14 +130,4 @@ func (c Config) Validate() error {
 
 func (c Config) training() train.Config {
 	return train.Config{Steps: c.Steps, Rate: c.LearningRate, TableRate: 2, Clip: 0.3, Muon: c.Optimizer == Muon, Seed: c.Seed}
-}
-
-// checkStepSize refuses a step that solves so many windows and decodes so many points that it cannot fit.
-func (c Config) checkStepSize(windows, points int, remedy string) error {
-	evaluations := float64(windows) * float64(c.Shooting.Window*(c.Cells+1)*solver.Methods[string(c.Solver)].Order)
-	numbers := evaluations*float64(c.Dynamics.Width*c.Dynamics.Depth+2*c.Latent) + float64(points)*float64(c.Decoder.Width*c.Decoder.Depth+c.Latent)
-	if err := memory.Check(3 * 4 * numbers); err != nil { // Values, activations and gradients, in float32.
-		return fmt.Errorf("npde: cannot take a step: %w; lower %s", err, remedy)
-	}
-	return nil
 }

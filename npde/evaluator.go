@@ -14,11 +14,12 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/solver"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/units"
 )
 
-// chunk is how many points the decoder takes at a time, so that one compiled program serves any number.
+// chunk is how many points the decoder takes at a time, so that two compiled programs serve any number.
 const chunk = 1024
 
 // An evaluator runs a network with trained weights. It is safe for concurrent use.
@@ -63,80 +64,117 @@ func (e *evaluator) program(name string, f nn.Func, inputs []*tensors.Tensor) (*
 	return e.programs[name], err
 }
 
-// states is h on the lattice, [nodes, frames, batch, Latent], for one or more trajectories.
+// states is h on a lattice: for each window, [nodes × frames, Latent].
 type states struct {
 	lattice
-	h             []float32
-	batch, latent int
+	h      [][]float32
+	latent int
 }
 
-// states solves for codes [batch, Latent].
-func (e *evaluator) states(codes []float32) (states, error) {
+// solved returns h for codes [batch, Latent] of windows with these times.
+func (e *evaluator) solved(times solver.Axis, codes []float32) ([][]float32, error) {
 	batch := len(codes) / e.Latent
-	out, err := e.run("solve", func(s nn.Scope, in []*Node) []*Node { return []*Node{e.solve(s, in[0])} },
+	out, err := e.run(fmt.Sprint("solve", times), func(s nn.Scope, in []*Node) []*Node { return []*Node{e.solveAt(s, times, in[0])} },
 		tensors.FromFlatDataAndDimensions(codes, batch, e.Latent))
 	if err != nil {
-		return states{}, err
+		return nil, err
 	}
-	return states{e.lattice, out[0], batch, e.Latent}, nil
+	h := make([][]float32, batch)
+	for b := range h {
+		h[b] = make([]float32, len(out[0])/batch)
+		for row := range e.nodes * e.frames {
+			copy(h[b][row*e.Latent:], out[0][(row*batch+b)*e.Latent:][:e.Latent])
+		}
+	}
+	return h, nil
 }
 
-// at returns h [len(sites), Latent] in one of the trajectories.
-func (s states) at(sites []site, trajectory int) []float32 {
+// states solves for one record's codes [l.windows, Latent], in batches of one size whatever its length.
+func (e *evaluator) states(l lattice, codes []float32) (states, error) {
+	s, batch := states{lattice: l, latent: e.Latent}, min(e.windows, 16)
+	for from := 0; from < l.windows; from += batch {
+		part := make([]float32, batch*e.Latent)
+		count := copy(part, codes[from*e.Latent:]) / e.Latent
+		h, err := e.solved(l.times(from, from+batch), part)
+		if err != nil {
+			return s, err
+		}
+		s.h = append(s.h, h[:count]...)
+	}
+	return s, nil
+}
+
+// at returns h [len(sites), Latent].
+func (s states) at(sites []site) []float32 {
 	h, blas := make([]float32, len(sites)*s.latent), blas32.Implementation()
-	for i, site := range sites {
-		rows, weights := s.corners(site, s.batch)
-		for k, row := range rows {
-			blas.Saxpy(s.latent, weights[k], s.h[(row+trajectory*s.windows)*s.latent:], 1, h[i*s.latent:], 1)
+	for i := range sites {
+		for k := range s.corners() {
+			row, weight := s.corner(&sites[i], k)
+			blas.Saxpy(s.latent, weight, s.h[sites[i].window][row*s.latent:], 1, h[i*s.latent:], 1)
 		}
 	}
 	return h
 }
 
-// padded returns values [rows, columns] as a tensor [chunk, columns], repeating the last row.
+// padded returns values [rows, columns] as a tensor with a whole or a quarter chunk of rows, repeating the last.
 func padded(values []float32, columns int) *tensors.Tensor {
-	last := values[len(values)-columns:]
-	return tensors.FromFlatDataAndDimensions(slices.Concat(values, slices.Repeat(last, chunk-len(values)/columns)), chunk, columns)
+	rows, last := chunk, values[len(values)-columns:]
+	if len(values)/columns <= chunk/4 {
+		rows = chunk / 4
+	}
+	return tensors.FromFlatDataAndDimensions(slices.Concat(values, slices.Repeat(last, rows-len(values)/columns)), rows, columns)
 }
 
-// values returns the field [n, channels] at points [n, 2], in the user's units.
-func (e *evaluator) values(s states, points []float64) ([]float64, error) {
-	values := make([]float64, len(points)/2*e.channels)
-	decode := func(s nn.Scope, in []*Node) []*Node { return []*Node{e.decode(s, in[0], inPlace)} }
+// eachChunk visits the sites of points [n, axes], a chunk or less at a time.
+func (l lattice) eachChunk(points []float64, visit func([]site) error) error {
 	var sites []site
-	for first := 0; first < len(points)/2; first += 16 * chunk { // Sites take more memory than values.
-		sites = sites[:0]
-		for i := first; i < min(first+16*chunk, len(points)/2); i++ {
-			if err := e.check(points[2*i:][:2]); err != nil {
-				return nil, err
-			}
-			sites = e.appendSites(sites, i, points[2*i:])
+	for i, axes := 0, len(l.grid); i < len(points)/axes; i++ {
+		at := points[i*axes:][:axes]
+		if err := l.check(at); err != nil {
+			return err
 		}
-		for part := range slices.Chunk(sites, chunk) {
-			out, err := e.run("decode", decode, padded(s.at(part, 0), e.Latent))
-			if err != nil {
-				return nil, err
+		sites = l.appendSites(sites, i, at)
+		for last := (i+1)*axes == len(points); len(sites) >= chunk || last && len(sites) > 0; {
+			n := min(len(sites), chunk)
+			if err := visit(sites[:n]); err != nil {
+				return err
 			}
-			for i, site := range part {
-				for c, u := range e.units {
-					values[site.point*e.channels+c] += site.blend * u.Restore(out[0][i*e.channels+c])
-				}
-			}
+			sites = slices.Delete(sites, 0, n)
 		}
 	}
-	if i := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }); i >= 0 {
-		return nil, fmt.Errorf("the network gives %g at %v; check any custom network for a root, logarithm or division at zero", values[i], points[i/e.channels*2:][:2])
-	}
-	return values, nil
+	return nil
 }
 
-// reconstruction returns the continuous field that one trajectory's codes stand for.
-func (e *evaluator) reconstruction(codes []float32, channels []field.Channel) (*field.Reconstruction, error) {
-	s, err := e.states(codes)
+// values returns the field [n, channels] at points [n, axes], in the user's units.
+func (e *evaluator) values(s states, points []float64) ([]float64, error) {
+	axes := len(s.grid)
+	values := make([]float64, len(points)/axes*e.channels)
+	decode := func(s nn.Scope, in []*Node) []*Node { return []*Node{e.decode(s, in[0], inPlace)} }
+	err := s.eachChunk(points, func(sites []site) error {
+		out, err := e.run("decode", decode, padded(s.at(sites), e.Latent))
+		if err != nil {
+			return err
+		}
+		for i, site := range sites {
+			for c, u := range e.units {
+				values[site.point*e.channels+c] += site.blend * u.Restore(out[0][i*e.channels+c])
+			}
+		}
+		return nil
+	})
+	if i := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }); i >= 0 {
+		return nil, fmt.Errorf("the network gives %g at %v; check any custom network for a root, logarithm or division at zero", values[i], points[i/e.channels*axes:][:axes])
+	}
+	return values, err
+}
+
+// reconstruction returns the continuous field that one record's codes stand for.
+func (e *evaluator) reconstruction(l lattice, codes []float32, channels []field.Channel) (*field.Reconstruction, error) {
+	s, err := e.states(l, codes)
 	if err != nil {
 		return nil, err
 	}
-	return field.NewReconstruction(2, channels, func(points []float64) ([]float64, error) {
+	return field.NewReconstruction(len(l.grid), channels, func(points []float64) ([]float64, error) {
 		values, err := e.values(s, points)
 		if err != nil {
 			return nil, fmt.Errorf("npde: %w", err)

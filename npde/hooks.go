@@ -10,8 +10,8 @@ import (
 // treat rows independently. The run store sees what a hook computes, so editing one trains again.
 type Hooks struct {
 	// Dynamics maps coords [rows, axes] and h [rows, Latent] to a derivative of h, [rows, Latent].
-	// It serves as F_t, F_x and F_tx, with separate weights for each. The coordinates are the solver's:
-	// t from −0.5 to 0.5 across a window, then x from −2 to 2.
+	// It serves as F_t, F_x, F_tx and so on, with separate weights for each. The coordinates are the
+	// solver's: t from −0.5 to 0.5 across a window, then x from −2 to 2, or ±2^(1/d) on each of d space axes.
 	Dynamics func(w Weights, coords, h *graph.Node) *graph.Node
 	// Decoder maps h [rows, Latent] to standardised values [rows, channels].
 	Decoder func(w Weights, h *graph.Node, channels int) *graph.Node
@@ -25,7 +25,7 @@ type Weights struct {
 	scope nn.Scope
 }
 
-// Name says which network the weights belong to: "t", "x" or "tx" for a derivative, or "decoder".
+// Name says which network the weights belong to: "decoder", or the axes of a derivative, such as "t", "x" or "txy".
 func (w Weights) Name() string { return w.scope.Name() }
 
 // Dense applies an affine layer to x [rows, in] and returns [rows, out].

@@ -14,30 +14,59 @@ import (
 )
 
 const (
-	// spaceLength is the width of the domain in the solver's coordinates, in which a typical window lasts 1.
-	spaceLength = 4
+	// axisNames are those of the axes in the names of weights.
+	axisNames = "txyzw"
+	maxAxes   = len(axisNames)
 	// longestStep bounds a solver step, in typical frames, so that an outage cannot throw h far off.
 	longestStep = 4
+	// maxFrames bounds a record.
+	maxFrames = 1 << 20
 )
 
-// A lattice is the set of points at which the solver computes h: in each window, its frames by
-// Cells+1 evenly spaced nodes. It maps the user's coordinates onto them.
+// A lattice is the set of points at which the solver computes h: in each window, its frames by an even
+// grid of nodes in space. It maps the user's coordinates onto them.
 type lattice struct {
-	grid          field.Grid // (t, x). Its times are the frames; of x only the bounds and the mean spacing count.
+	grid          field.Grid // Its times are the frames; of a space axis only the bounds and the size count.
 	plan          shooting.Plan
-	frames, nodes int // Per window.
+	sides         []int // Nodes along each space axis.
+	frames, nodes int   // Per window.
 	windows       int
+	step          float64 // The typical time between frames.
 }
 
 func newLattice(c Config, grid field.Grid) (lattice, error) {
-	if len(grid) != 2 {
-		return lattice{}, fmt.Errorf("npde: the data has %d axes, want 2: time, then space", len(grid))
+	if len(grid) < 2 || len(grid) > maxAxes {
+		return lattice{}, fmt.Errorf("npde: the data has %d axes, want 2 to %d: time, then space", len(grid), maxAxes)
 	}
 	plan, err := c.Shooting.Plan(len(grid[0].Coords))
 	if err != nil {
 		return lattice{}, err
 	}
-	return lattice{grid, plan, c.Shooting.Window, c.Cells + 1, plan.Windows()}, nil
+	l := lattice{grid: grid, plan: plan, frames: c.Shooting.Window, nodes: 1, windows: plan.Windows(), step: medianStep(grid[0].Coords)}
+	for _, points := range grid[1:].Shape() {
+		share := math.Sqrt(float64(points) / float64(slices.Max(grid[1:].Shape())))
+		side := int(math.Ceil(share*float64(c.Cells))) + 1
+		l.sides, l.nodes = append(l.sides, side), l.nodes*side
+	}
+	return l, nil
+}
+
+// until returns the lattice with further frames, at the typical spacing, up to time t.
+func (l lattice) until(c shooting.Config, t float64) (lattice, error) {
+	_, last := l.grid[0].Bounds()
+	more := math.Ceil((t-last)/l.step - 1e-3)
+	if !(more >= 1) || l.step == 0 {
+		return l, nil
+	}
+	if more > maxFrames {
+		return l, fmt.Errorf("the time %g lies %.3g of the model's frames past its last, %g, over the limit of %d; check the unit of time", t, more, last, maxFrames)
+	}
+	l.grid = slices.Clone(l.grid)
+	l.grid[0].Coords = slices.Concat(l.grid[0].Coords, field.Span("", last+l.step, last+more*l.step, int(more)).Coords)
+	var err error
+	l.plan, err = c.Plan(len(l.grid[0].Coords))
+	l.windows = l.plan.Windows()
+	return l, err
 }
 
 // spacing returns the mean distance between an axis's points, or 0 if it has only one.
@@ -56,25 +85,36 @@ func medianStep(coords []float64) float64 {
 	return steps[(len(steps)-1)/2]
 }
 
-// axes returns the solver's t and x. With evenly spaced frames all windows share one time axis.
-func (l lattice) axes() []solver.Axis {
-	even, times, dt := field.Span("t", -0.5, 0.5, l.frames).Coords, l.grid[0].Coords, medianStep(l.grid[0].Coords)
-	ts, alike := make(solver.Axis, l.windows), true
+// times returns the solver's times in the windows from ≤ b < to, in which a typical window lasts 1.
+// With evenly spaced frames all share one axis.
+func (l lattice) times(from, to int) solver.Axis {
+	even, times := field.Span("t", -0.5, 0.5, l.frames).Coords, l.grid[0].Coords
+	ts, alike := make(solver.Axis, to-from), true
 	for b := range ts {
 		ts[b] = slices.Clone(even)
 		for i := 1; i < l.frames; i++ {
 			step := 1.0 // Frames past the end follow at the typical spacing.
-			if frame := l.plan.Start(b) + i; frame < len(times) {
-				step = min((times[frame]-times[frame-1])/dt, longestStep)
+			if frame := l.plan.Start(from+b) + i; frame < len(times) {
+				step = min((times[frame]-times[frame-1])/l.step, longestStep)
 			}
 			ts[b][i] = ts[b][i-1] + step/float64(l.frames-1)
 			alike = alike && math.Abs(step-1) < 1e-3
 		}
 	}
 	if alike {
-		ts = solver.Axis{even}
+		return solver.Axis{even}
 	}
-	return []solver.Axis{ts, {field.Span("x", -spaceLength/2, spaceLength/2, l.nodes).Coords}}
+	return ts
+}
+
+// space returns the solver's space axes. One is 4 long, and several are shorter, so that the integral
+// over all of them stays moderate.
+func (l lattice) space() (axes []solver.Axis) {
+	half := math.Pow(2, 1/float64(len(l.sides)))
+	for _, side := range l.sides {
+		axes = append(axes, solver.Axis{field.Span("", -half, half, side).Coords})
+	}
+	return axes
 }
 
 // check returns an error for a point that is a whole grid step or more outside the grid.
@@ -82,7 +122,7 @@ func (l lattice) check(point []float64) error {
 	for k, a := range l.grid {
 		first, last := a.Bounds()
 		if beyond := max(first-point[k], point[k]-last); beyond > 0.999*spacing(a) {
-			name := cmp.Or(a.Name, [2]string{"t", "x"}[k])
+			name := cmp.Or(a.Name, axisNames[k:k+1])
 			return fmt.Errorf("the point %v is outside the model's domain: %s is %g, want %g to %g", point, name, point[k], first, last)
 		}
 	}
@@ -95,19 +135,35 @@ type between struct {
 	weight float64
 }
 
+// end returns the point before (0) or after (1), and its weight.
+func (b between) end(which int) (int, float64) {
+	return b.index + which, [2]float64{1 - b.weight, b.weight}[which]
+}
+
 // split places a fractional index among n points. Past either end it extrapolates.
 func split(position float64, n int) between {
 	i := int(min(max(position, 0), float64(n-2)))
 	return between{i, position - float64(i)}
 }
 
-// node places the position x among the nodes.
-func (l lattice) node(x float64) between {
-	first, last := l.grid[1].Bounds()
-	if first == last {
-		return between{}
+// place returns where a position lies among the nodes, along each space axis.
+func (l lattice) place(position []float64) (x [maxAxes - 1]between) {
+	for k, side := range l.sides {
+		if first, last := l.grid[k+1].Bounds(); first != last {
+			x[k] = split((position[k]-first)/(last-first)*float64(side-1), side)
+		}
 	}
-	return split((x-first)/(last-first)*float64(l.nodes-1), l.nodes)
+	return x
+}
+
+// node returns one of the 2^axes nodes around a place, and its weight in a multilinear interpolation.
+func (l lattice) node(x [maxAxes - 1]between, corner int) (node int, weight float64) {
+	weight = 1
+	for k, side := range l.sides {
+		index, share := x[k].end(corner >> k & 1)
+		node, weight = node*side+index, weight*share
+	}
+	return node, weight
 }
 
 // frame returns the fractional frame at time t.
@@ -124,7 +180,8 @@ func (l lattice) frame(t float64) float64 {
 // A site is a point within one window. Where windows overlap, a point has several.
 type site struct {
 	point, window int
-	t, x          between
+	t             between
+	x             [maxAxes - 1]between
 	blend         float64 // The window's weight in the field at this point.
 	share         float64 // 1 over the point's number of sites.
 }
@@ -133,18 +190,17 @@ type site struct {
 func (l lattice) appendSites(sites []site, point int, at []float64) []site {
 	shares := l.plan.Cover(l.frame(at[0]))
 	for _, s := range shares {
-		sites = append(sites, site{point, s.Window, split(s.Frame, l.frames), l.node(at[1]), s.Weight, 1 / float64(len(shares))})
+		sites = append(sites, site{point, s.Window, split(s.Frame, l.frames), l.place(at[1:]), s.Weight, 1 / float64(len(shares))})
 	}
 	return sites
 }
 
-// corners returns the rows of h [nodes, frames, batch, Latent] around a site in the batch's first
-// trajectory, and their weights in a bilinear interpolation.
-func (l lattice) corners(s site, batch int) (rows [4]int, weights [4]float32) {
-	for k := range 4 {
-		dx, dt := k%2, k/2
-		rows[k] = ((s.x.index+dx)*l.frames+min(s.t.index+dt, l.frames-1))*batch + s.window
-		weights[k] = float32([2]float64{1 - s.x.weight, s.x.weight}[dx] * [2]float64{1 - s.t.weight, s.t.weight}[dt])
-	}
-	return rows, weights
+// corners returns how many lattice points surround a site. The first half lie on the frame before it.
+func (l lattice) corners() int { return 2 << len(l.sides) }
+
+// corner returns one of them, as a row of a window's h [nodes, frames, Latent], and its weight.
+func (l lattice) corner(s *site, corner int) (row int, weight float32) {
+	node, inSpace := l.node(s.x, corner)
+	frame, inTime := s.t.end(corner >> len(l.sides))
+	return node*l.frames + min(frame, l.frames-1), float32(inSpace * inTime)
 }

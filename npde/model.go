@@ -1,6 +1,7 @@
 package npde
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,14 +9,19 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/dense"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/pod"
+	"github.com/goursat-lab/goursat/internal/prior"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/internal/units"
+	"github.com/goursat-lab/goursat/reconstruct/classical"
 )
 
 // A stored model is a run of this kind. Its version covers the tensors' names and modelState.
@@ -40,7 +46,11 @@ type Model struct {
 	run   *store.Result
 	state modelState
 	eval  *evaluator
-	prior prior
+	prior *prior.Prior
+	basis *pod.Basis // May be nil.
+	// hash identifies the weights, which a run's key does not pin: a forced training on a GPU gives others.
+	hash       func() string
+	searchCode func() (string, error)
 }
 
 // Open loads the model in a folder: one from [Model.Save], or a run in the store. If it was trained
@@ -73,7 +83,7 @@ func (m *Model) Dir() string { return m.run.Dir }
 // Config returns the settings that the model was trained with.
 func (m *Model) Config() Config { return m.state.Config }
 
-// Grid returns the training data's grid. The model's domain is its box, and less than one step beyond.
+// Grid returns the training data's grid. The model's domain is its box, less than one step beyond, and any later time.
 func (m *Model) Grid() field.Grid {
 	grid := slices.Clone(m.state.Grid)
 	for k := range grid {
@@ -81,6 +91,10 @@ func (m *Model) Grid() field.Grid {
 	}
 	return grid
 }
+
+// POD returns gappy POD with the leading modes of the training data, as a baseline for the model.
+// It is nil if that data was sparse.
+func (m *Model) POD() *classical.POD { return (*classical.POD)(m.basis) }
 
 // Loss returns the training loss at each step.
 func (m *Model) Loss() []float64 { return train.History(m.run.Tensors) }
@@ -109,11 +123,26 @@ func (m *Model) load(hooks Hooks) error {
 	if err != nil {
 		return err
 	}
-	if m.prior, err = priorFrom(m.run.Tensors, l.windows, c.Latent); err != nil {
+	if m.basis, err = pod.From(m.run.Tensors, m.state.Grid, m.state.Channels, m.state.Units); err != nil {
 		return err
 	}
+	var modes int
+	if m.basis != nil {
+		modes = len(m.basis.Deviations())
+	}
+	if m.prior, err = prior.From(m.run.Tensors, l.windows, c.Latent, modes); err != nil {
+		return err
+	}
+	m.hash = sync.OnceValue(func() string {
+		var weights [][]float64
+		for _, name := range slices.Sorted(maps.Keys(m.run.Tensors)) {
+			weights = append(weights, nn.Convert[float64](m.run.Tensors[name].Data))
+		}
+		return store.HashValues(weights...)
+	})
 	m.eval = newEvaluator(network{c, l, len(m.state.Units)}, m.state.Units, m.run.Tensors)
-	probe, err := m.eval.probe(m.run.Tensors[priorMeanName].Data)
+	m.searchCode = sync.OnceValues(m.eval.searchCode)
+	probe, err := m.eval.probe(m.prior.Mean())
 	if err == nil && !floats.EqualApprox(probe, m.state.Probe, 1e-3) {
 		err = errors.New("the network gives other values than when it was trained")
 	}
@@ -128,15 +157,16 @@ func (m *Model) load(hooks Hooks) error {
 
 // probe returns standardised values at a few points, by which a model notices that it was opened
 // with other hooks than it was trained with.
-func (e *evaluator) probe(codes []float32) ([]float64, error) {
-	s, err := e.states(codes)
+func (e *evaluator) probe(codes []float64) ([]float64, error) {
+	s, err := e.states(e.lattice, nn.Convert[float32](codes))
 	if err != nil {
 		return nil, err
 	}
 	var points []float64
 	for i := range 8 {
-		ts, xs := e.grid[0].Coords, e.grid[1].Coords
-		points = append(points, ts[i*len(ts)/8], xs[(3*i%8)*len(xs)/8])
+		for k, a := range e.grid {
+			points = append(points, a.Coords[(2*k+1)*i%8*len(a.Coords)/8])
+		}
 	}
 	values, err := e.values(s, points)
 	for i, v := range values {
@@ -145,48 +175,40 @@ func (e *evaluator) probe(codes []float32) ([]float64, error) {
 	return values, err
 }
 
-// modelArtifact turns a finished training into a model: the encoder and the codes give way to a prior.
-func modelArtifact(s *samples, channels []field.Channel, weights map[string]store.Tensor, codes [][]float32) (store.Artifact, error) {
-	p, err := learnPrior(codes, s.Latent)
+// mostModes is the number of POD modes that a model carries.
+const mostModes = 128
+
+// learned is a finished training.
+type learned struct {
+	*evaluator
+	names   []field.Channel
+	weights map[string]store.Tensor
+	codes   dense.Matrix // [records, windows × Latent]
+	misfit  float64
+
+	basis        *pod.Basis   // Nil if the records were sparse.
+	coefficients dense.Matrix // [records, modes]
+}
+
+// artifact returns the model, in which the training codes have given way to a prior.
+func (l learned) artifact(ctx context.Context) (store.Artifact, error) {
+	weights := maps.Clone(l.weights)
+	delete(weights, codesName)
+	var deviations []float64
+	if l.basis != nil {
+		l.basis.AddTo(weights)
+		deviations = l.basis.Deviations()
+	}
+	p, err := prior.Learn(ctx, l.codes, l.Latent, l.coefficients, deviations)
 	if err != nil {
 		return store.Artifact{}, err
 	}
-	weights = maps.Clone(weights)
-	maps.DeleteFunc(weights, func(name string, _ store.Tensor) bool {
-		return name == codesName || strings.HasPrefix(name, "encoder/")
-	})
-	p.addTo(weights)
-
-	e := newEvaluator(s.network, s.units, weights)
-	state := modelState{Config: s.Config, Grid: s.grid, Channels: channels, Units: s.units, OwnLoss: s.Hooks.Loss != nil}
-	if state.Misfit, err = e.trainingMisfit(s, codes); err != nil {
-		return store.Artifact{}, err
-	}
-	if state.Probe, err = e.probe(weights[priorMeanName].Data); err != nil {
+	p.AddTo(weights)
+	state := modelState{Config: l.Config, Grid: l.grid, Channels: l.names, Units: l.units, Misfit: l.misfit, OwnLoss: l.Hooks.Loss != nil}
+	if state.Probe, err = l.probe(p.Mean()); err != nil {
 		return store.Artifact{}, err
 	}
 	encoded, err := json.Marshal(state)
-	metrics := map[string]float64{"trajectories": float64(len(codes)), "standardised training RMSE": math.Sqrt(state.Misfit)}
+	metrics := map[string]float64{"trajectories": float64(l.codes.Rows), "standardised training RMSE": math.Sqrt(state.Misfit)}
 	return store.Artifact{Tensors: weights, State: encoded, Metrics: metrics}, err
-}
-
-// trainingMisfit returns the mean squared standardised error over the first half million values or so.
-func (e *evaluator) trainingMisfit(s *samples, codes [][]float32) (float64, error) {
-	var sum, count float64
-	for i := 0; i < len(codes) && i*len(s.values[i]) < 1<<19; i++ {
-		r, err := e.reconstruction(codes[i], make([]field.Channel, e.channels))
-		if err != nil {
-			return 0, err
-		}
-		f, err := r.On(e.grid)
-		if err != nil {
-			return 0, err
-		}
-		for k, want := range s.values[i] {
-			if d := float64(e.units[k%e.channels].Standardise(f.Values[k]) - want); !math.IsNaN(d) {
-				sum, count = sum+d*d, count+1
-			}
-		}
-	}
-	return sum / count, nil
 }

@@ -1,11 +1,13 @@
 package npde
 
 import (
+	"fmt"
 	"slices"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/support/exceptions"
 
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/solver"
 )
@@ -20,14 +22,29 @@ type network struct {
 
 // solve maps codes [batch, Latent] to h [nodes, frames, batch, Latent].
 func (n network) solve(s nn.Scope, codes *Node) *Node {
-	p := solver.Problem{Axes: n.axes(), Method: solver.Methods[string(n.Solver)]}
+	return n.solveAt(s, n.times(0, n.windows), codes)
+}
+
+// solveAt is solve for a batch of any windows with these times.
+func (n network) solveAt(s nn.Scope, times solver.Axis, codes *Node) *Node {
+	p := solver.Problem{Axes: append([]solver.Axis{times}, n.space()...), Method: solver.Methods[string(n.Solver)]}
 	p.Derivative = func(along solver.Set, coords, h *Node) *Node {
-		return n.dynamics(s.In("dynamics").In([]string{1: "t", 2: "x", 3: "tx"}[along]), coords, h)
+		var name string
+		for k := range p.Axes {
+			if along.Has(k) {
+				name += axisNames[k : k+1]
+			}
+		}
+		return n.dynamics(s.In("dynamics").In(name), coords, h)
+	}
+	order := make([]int, len(p.Axes))
+	for k := range order {
+		order[k] = k
 	}
 	if n.Order == TimeFirst {
-		return Transpose(p.Solve(codes, 0, 1), 0, 1)
+		return Transpose(Reshape(p.Solve(codes, order...), n.frames, n.nodes, -1, n.Latent), 0, 1)
 	}
-	return p.Solve(codes, 1, 0)
+	return Reshape(p.Solve(codes, append(order[1:], 0)...), n.nodes, n.frames, -1, n.Latent)
 }
 
 func (n network) dynamics(s nn.Scope, coords, h *Node) *Node {
@@ -74,6 +91,16 @@ func (n network) penalties(codes, h *Node) *Node {
 	reached := ReshapeWithShape(Slice(h, AxisElem(0), AxisElem(n.plan.Start(1))), codes.Shape())
 	gap := Sub(SliceAxis(codes, 1, AxisRange(1)), SliceAxis(reached, 1, AxisRange(0, n.windows-1)))
 	return Add(loss, MulScalar(nn.MeanSquare(gap), n.Shooting.Continuity))
+}
+
+// checkStepSize refuses a step that solves so many windows and decodes so many points that it cannot fit.
+func (n network) checkStepSize(windows, points int, remedy string) error {
+	evaluations := float64(windows) * float64(n.frames*n.nodes*solver.Methods[string(n.Solver)].Order)
+	numbers := evaluations*float64(n.Dynamics.Width*n.Dynamics.Depth+2*n.Latent) + float64(points)*float64(n.Decoder.Width*n.Decoder.Depth+n.Latent)
+	if err := memory.Check(3 * 4 * numbers); err != nil { // Values, activations and gradients, in float32.
+		return fmt.Errorf("npde: cannot take a step: %w; lower %s", err, remedy)
+	}
+	return nil
 }
 
 func hookResult(hook string, got *Node, want ...int) *Node {

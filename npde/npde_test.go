@@ -106,7 +106,7 @@ func TestRecoversAnUnseenWave(t *testing.T) {
 		edit func(*npde.Config)
 	}{
 		"free codes":          {waves(grid, 32), func(c *npde.Config) { c.Optimizer, c.Shooting.Continuity, c.CodePenalty = npde.Adam, 0.5, 1e-3 }},
-		"encoder":             {waves(grid, 32), func(c *npde.Config) { c.Encoder = true }},
+		"encoder":             {waves(grid, 32), func(c *npde.Config) { c.Encoder, c.Optimizer = true, npde.Adam }},
 		"gaps":                {gappy, func(c *npde.Config) { c.Solver = npde.Euler }},
 		"uneven":              {waves(uneven, 32), func(*npde.Config) {}},
 		"uneven, time first":  {waves(uneven, 32), func(c *npde.Config) { c.Order = npde.TimeFirst }},
@@ -355,7 +355,7 @@ func TestBadInput(t *testing.T) {
 	for _, method := range []field.Reconstructor{model, npde.Fit{Config: small(2)}} {
 		for want, r := range map[string]field.Readings{
 			"no readings": {}, "are NaN": one(math.NaN(), 101, -5), "infinite": one(math.Inf(1), 101, -5),
-			"finite coordinates": one(1, math.NaN(), -5), "want 2": one(1, 101, -5, 0),
+			"finite coordinates": one(1, math.NaN(), -5), "want 2": one(1, 101),
 		} {
 			_, err := method.Reconstruct(ctx, r)
 			expect(err, want)
@@ -363,8 +363,12 @@ func TestBadInput(t *testing.T) {
 		_, err := must(method.Reconstruct(ctx, scattered(9, 0))).At([]float64{105, 500})
 		expect(err, "outside the model's domain: x is 500")
 	}
-	_, err := model.Reconstruct(ctx, one(1, 113, -5))
-	expect(err, "outside the model's domain: t is 113, want 100 to 111")
+	_, err := model.Reconstruct(ctx, one(1, 98, -5))
+	expect(err, "outside the model's domain: t is 98, want 100 to 111")
+	_, err = model.Reconstruct(ctx, one(1, 1.7e9, -5))
+	expect(err, "convert their times")
+	_, err = model.Reconstruct(ctx, field.Readings{Points: append(one(1, 101, -5).Points, one(1, 1e9, -5).Points...)})
+	expect(err, "check the unit of time")
 	_, err = model.Reconstruct(ctx, one(1e300, 101, -5))
 	expect(err, "units")
 	swapped := one(1, 101, -5)
@@ -385,7 +389,7 @@ func TestBadInput(t *testing.T) {
 		"is nil":                    {wave(grid, 0), nil},
 		"one grid, padding":         {wave(grid, 0), wave(field.Grid{field.Span("t", 100, 105, 6), grid[1]}, 0)},
 		"coordinates on axis 0":     {wave(grid, 0), wave(field.Grid{field.Span("t", 0, 11, 12), grid[1]}, 0)},
-		"3 axes":                    {wave(append(slices.Clone(grid), grid[1]), 0)},
+		"1 axes":                    {{Grid: grid[:1], Values: make([]float64, 12)}},
 	} {
 		_, err := npde.Train(ctx, data, small(2))
 		expect(err, want)

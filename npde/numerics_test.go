@@ -2,7 +2,6 @@ package npde
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/gomlx/gomlx/pkg/core/dtypes"
@@ -15,6 +14,8 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/prior"
+	"github.com/goursat-lab/goursat/internal/skyline"
 	"github.com/goursat-lab/goursat/internal/units"
 	"github.com/goursat-lab/goursat/shooting"
 )
@@ -100,9 +101,9 @@ func TestJacobianAgainstReverseMode(t *testing.T) {
 		h := Reshape(n.solve(s, in[0]), -1, n.Latent)
 		for _, site := range o.sites {
 			mix := make([]float32, h.Shape().Dim(0))
-			rows, weights := n.corners(site, n.windows)
-			for k, row := range rows {
-				mix[row] += weights[k]
+			for k := range n.corners() {
+				row, weight := n.corner(&site, k)
+				mix[row*n.windows+site.window] += weight
 			}
 			predicted := n.decode(s, h, func(z *Node) *Node { return nn.Product(Const(z.Graph(), [][]float32{mix}), z) })
 			gradients = append(gradients, Slice(Gradient(ReduceAllSum(predicted), in[0])[0], AxisElem(site.window)))
@@ -111,11 +112,13 @@ func TestJacobianAgainstReverseMode(t *testing.T) {
 	})
 	e := newEvaluator(n, nil, nil)
 	e.state = state
-	c, err := e.compare(someCodes, o)
+	c, err := e.compare(n.lattice, someCodes, o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := c.jacobian()
+	fresh := e.tangents()
+	fresh.within = 0
+	got, err := fresh.jacobian(someCodes, c, o.sites)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,51 +129,25 @@ func TestJacobianAgainstReverseMode(t *testing.T) {
 	}
 }
 
-// The codes follow z[b] = 0.8 z[b−1] + 0.6 ε about a mean of 2, whose precision is known.
-func TestPriorRecoversAPlantedChain(t *testing.T) {
-	const windows = 5
-	rng := rand.New(rand.NewPCG(1, 2))
-	codes := make([][]float32, 20000)
-	for i := range codes {
-		for z := rng.NormFloat64(); len(codes[i]) < windows; z = 0.8*z + 0.6*rng.NormFloat64() {
-			codes[i] = append(codes[i], float32(2+z))
-		}
-	}
-	p, err := learnPrior(codes, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := mat.NewSymDense(windows, nil)
-	for b := range windows {
-		want.SetSym(b, b, 1/0.36)
-		if b > 0 {
-			want.SetSym(b-1, b, -0.8/0.36)
-		}
-		if b > 0 && b < windows-1 {
-			want.SetSym(b, b, 1.64/0.36)
-		}
-	}
-	if !mat.EqualApprox(p.precision(), want, 0.08) || math.Abs(p.mean[3]-2) > 0.03 {
-		t.Errorf("mean %.2f, precision\n%.2f", p.mean, mat.Formatted(p.precision()))
-	}
-}
-
-// With predictions equal to the codes, the search must reach the Gaussian posterior's mean.
+// With predictions equal to the codes and residuals far inside the loss's tail, the search must reach
+// the Gaussian posterior's mean.
 func TestSearchSolvesALinearProblem(t *testing.T) {
 	const floor = 10 // Above any misfit here, so that the variance stays put.
-	observed := []float64{1, -2}
-	s := search{prior: prior{2, 1, 1, []float64{0, 0}, []float64{0, 1, -0.5, 1}}, sites: []site{{window: 0, share: 1}, {window: 1, share: 1}}, floor: floor}
-	s.compare = func(codes []float64) (comparison, error) {
-		r := floats.SubTo(make([]float64, 2), codes, observed)
-		return comparison{r, []float64{r[0] * r[0], r[1] * r[1]}, []float64{2 * r[0], 2 * r[1]}, func() (*mat.Dense, error) {
-			return mat.NewDense(2, 1, []float64{1, 1}), nil
-		}}, nil
+	observed := []float64{0.01, -0.02}
+	s := search{
+		prior: prior.NewGaussian([]float64{0, 0}, skyline.Matrix{{1.25}, {-0.5, 1}}), floor: floor, channels: 1,
+		observations: observations{sites: []site{{window: 0, share: 1}, {window: 1, share: 1}}, noise: []float64{0, 0}, channel: []int{0, 0}},
 	}
+	s.compare = func(codes []float64, _ observations) (comparison, error) {
+		r := floats.SubTo(make([]float64, 2), codes, observed)
+		return comparison{residual: r, loss: []float64{r[0] * r[0], r[1] * r[1]}, slope: []float64{2 * r[0], 2 * r[1]}}, nil
+	}
+	s.jacobian = func([]float64, comparison) (*mat.Dense, error) { return mat.NewDense(2, 1, []float64{1, 1}), nil }
 	var want mat.VecDense
 	if err := want.SolveVec(mat.NewDense(2, 2, []float64{1.25*floor + 1, -0.5 * floor, -0.5 * floor, floor + 1}), mat.NewVecDense(2, observed)); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := s.run(t.Context()); err != nil || !got.converged || !floats.EqualApprox(got.codes, want.RawVector().Data, 1e-9) {
+	if got, err := s.run(t.Context(), s.prior.Start, nil); err != nil || !got.converged || !floats.EqualApprox(got.codes, want.RawVector().Data, 1e-8) {
 		t.Errorf("got %+v, %v; want %v", got, err, want.RawVector().Data)
 	}
 }
@@ -182,17 +159,25 @@ func TestSitesReproduceTheirPoint(t *testing.T) {
 		floats.CumSum(times, times)
 		c := Config{Cells: rapid.IntRange(1, 6).Draw(t, "cells"), Shooting: shooting.Config{Window: rapid.IntRange(2, 8).Draw(t, "window")}}
 		c.Shooting.Overlap = rapid.IntRange(1, c.Shooting.Window-1).Draw(t, "overlap")
-		l, err := newLattice(c, field.Grid{{Coords: times}, field.Span("x", 3, 5, 4)})
+		grid := field.Grid{{Coords: times}}
+		point := []float64{rapid.Float64Range(times[0], times[len(times)-1]).Draw(t, "t")}
+		for range rapid.IntRange(1, 3).Draw(t, "space axes") {
+			grid, point = append(grid, field.Span("", 3, 5, rapid.IntRange(2, 9).Draw(t, "points"))), append(point, rapid.Float64Range(3, 5).Draw(t, "x"))
+		}
+		l, err := newLattice(c, grid)
 		if err != nil {
 			t.Fatal(err)
 		}
-		point := []float64{rapid.Float64Range(times[0], times[len(times)-1]).Draw(t, "t"), rapid.Float64Range(3, 5).Draw(t, "x")}
-		got := make([]float64, 2)
+		var nodes field.Grid
+		for _, side := range l.sides {
+			nodes = append(nodes, field.Span("", 3, 5, side))
+		}
+		got := make([]float64, len(point))
 		for _, s := range l.appendSites(nil, 0, point) {
-			rows, weights := l.corners(s, l.windows)
-			for k, row := range rows {
-				frame, node := l.plan.Start(row%l.windows)+row/l.windows%l.frames, row/l.windows/l.frames
-				floats.AddScaled(got, s.blend*float64(weights[k]), []float64{times[min(frame, len(times)-1)], 3 + 2*float64(node)/float64(c.Cells)})
+			for k := range l.corners() {
+				row, weight := l.corner(&s, k)
+				time := times[min(l.plan.Start(s.window)+row%l.frames, len(times)-1)]
+				floats.AddScaled(got, s.blend*float64(weight), append([]float64{time}, nodes.Point(row/l.frames)...))
 			}
 		}
 		if !floats.EqualApprox(got, point, 1e-5) {

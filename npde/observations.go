@@ -18,14 +18,15 @@ import (
 type observations struct {
 	sites   []site    // Sorted by window.
 	values  []float32 // Standardised.
-	channel []float32 // One-hot, [sites, channels].
+	noise   []float64 // The standardised variance that the user gave, or 0.
+	channel []int
 }
 
 // observe places clean readings on the lattice.
 func (n network) observe(r field.Readings, u []units.Units) (observations, error) {
 	var o observations
-	if axes := len(r.Points[0].At); axes != 2 {
-		return o, fmt.Errorf("the readings have %d coordinates, want 2: time, then space", axes)
+	if axes := len(r.Points[0].At); axes != len(n.grid) {
+		return o, fmt.Errorf("the readings have %d coordinates, want %d like the model: time, then space", axes, len(n.grid))
 	}
 	if r.NumChannels() != n.channels {
 		return o, fmt.Errorf("the readings have %d channel(s) and the model %d; list all of the model's in Readings.Channels", r.NumChannels(), n.channels)
@@ -37,22 +38,43 @@ func (n network) observe(r field.Readings, u []units.Units) (observations, error
 		o.sites = n.appendSites(o.sites, i, p.At)
 	}
 	slices.SortStableFunc(o.sites, func(a, b site) int { return cmp.Compare(a.window, b.window) })
-	o.channel = make([]float32, len(o.sites)*n.channels)
-	for i, s := range o.sites {
+	for _, s := range o.sites {
 		p := r.Points[s.point]
 		o.values = append(o.values, u[p.Channel].Standardise(p.Value))
-		o.channel[i*n.channels+p.Channel] = 1
+		o.noise, o.channel = append(o.noise, math.Pow(p.Noise/u[p.Channel].Scale, 2)), append(o.channel, p.Channel)
 	}
 	return o, nil
 }
 
 // hash identifies the readings as the model sees them, and so the code that placed them too.
 func (o observations) hash() string {
-	places := make([]float64, 0, 6*len(o.sites))
-	for _, s := range o.sites {
-		places = append(places, float64(s.window), float64(s.t.index), s.t.weight, float64(s.x.index), s.x.weight, s.share)
+	var places []float64
+	for i, s := range o.sites {
+		places = append(places, float64(s.window), float64(s.t.index), s.t.weight, s.share, float64(o.channel[i]))
+		for _, x := range s.x {
+			places = append(places, float64(x.index), x.weight)
+		}
 	}
-	return store.HashValues(places, nn.Convert[float64](o.values), nn.Convert[float64](o.channel))
+	return store.HashValues(places, nn.Convert[float64](o.values), o.noise)
+}
+
+// within returns the readings in the windows from ≤ b < to, in order.
+func (o observations) within(from, to int) (readings []int) {
+	first, _ := slices.BinarySearchFunc(o.sites, from, func(s site, window int) int { return cmp.Compare(s.window, window) })
+	for i := first; i < len(o.sites) && o.sites[i].window < to; i++ {
+		readings = append(readings, o.sites[i].point)
+	}
+	slices.Sort(readings)
+	return slices.Compact(readings)
+}
+
+// oneHot returns [len(channels), count].
+func oneHot(channels []int, count int) []float32 {
+	hot := make([]float32, len(channels)*count)
+	for i, c := range channels {
+		hot[i*count+c] = 1
+	}
+	return hot
 }
 
 // rms returns the root mean square of a value per site, counting each reading once.

@@ -4,12 +4,16 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/pod"
+	"github.com/goursat-lab/goursat/internal/prior"
+	"github.com/goursat-lab/goursat/internal/skyline"
 	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/shooting"
 )
@@ -34,40 +38,50 @@ var trainingProbe = sync.OnceValues(func() (string, error) {
 		Latent: 2, Dynamics: MLP{1, 1}, Decoder: MLP{1, 1}, Cells: 2, Solver: Euler, Order: SpaceFirst,
 		Shooting: shooting.Config{Window: 3, Overlap: 1}, CodeNoise: 1,
 		Steps: 1, LearningRate: 1, Optimizer: Adam, Share: 0.5, Batch: 2,
-	})
+	}, nil)
 	if err != nil {
 		return "", err
 	}
-	s, features, err := t.load(context.Background())
+	ctx := context.Background()
+	s, err := loadSamples(ctx, t.network, t.data, nil)
 	if err != nil {
 		return "", err
 	}
-	feed := t.feed(s, features)
-	codes, err := t.trainedCodes(feed.Start, features)
+	start, features, err := s.start(ctx, nil)
 	if err != nil {
 		return "", err
 	}
-	batch, err := feed.Batch(0, rand.New(rand.NewPCG(0, 0)))
+	batch, err := t.feed(s, start, features).Batch(0, rand.New(rand.NewPCG(0, 0)))
 	if err != nil {
 		return "", err
 	}
-	p, err := learnPrior(codes, t.Latent)
-	return train.HashRounded(append(p.mean, p.whiten...)) + train.HashTensors(batch), err
+	basis, err := pod.Learn(ctx, t.grid, nil, s.units, s.values, 2)
+	if err != nil {
+		return "", err
+	}
+	learning, err := prior.Probe()
+	return train.HashRounded(slices.Concat(basis.Deviations(), learning)) + train.HashTensors(batch), err
 })
 
-// searchProbe covers the search for codes.
+// searchProbe covers the search for codes, and the prior that it works under.
 var searchProbe = sync.OnceValues(func() (string, error) {
-	observed := []float64{0.9, -0.4}
 	s := search{
-		prior: prior{windows: 2, latent: 1, lag: 1, mean: []float64{0.1, 0.2}, whiten: []float64{0, 1, -0.5, 1}},
-		sites: []site{{window: 0, share: 1}, {window: 1, share: 0.5}}, floor: 1e-3,
+		prior: prior.NewGaussian([]float64{0.1, 0.2}, skyline.Matrix{{1.25}, {-0.5, 1}}), floor: 1e-3, channels: 1,
+		observations: observations{
+			sites: []site{{window: 0, share: 1}, {window: 1, share: 0.5}}, values: []float32{0.9, -0.4}, noise: []float64{0, 1e-3}, channel: []int{0, 0},
+		},
 	}
-	s.compare = func(codes []float64) (comparison, error) {
-		r := []float64{math.Sin(3*codes[0]) - observed[0], math.Sin(3*codes[1]) - observed[1]}
-		return comparison{r, floats.MulTo(make([]float64, 2), r, r), floats.ScaleTo(make([]float64, 2), 2, r), func() (*mat.Dense, error) {
-			return mat.NewDense(2, 1, []float64{3 * math.Cos(3*codes[0]), 3 * math.Cos(3*codes[1])}), nil
-		}}, nil
+	s.compare = func(codes []float64, o observations) (comparison, error) {
+		r := []float64{math.Sin(3*codes[0]) - float64(o.values[0]), math.Sin(3*codes[1]) - float64(o.values[1])}
+		return comparison{residual: r, loss: floats.MulTo(make([]float64, 2), r, r), slope: floats.ScaleTo(make([]float64, 2), 2, r)}, nil
 	}
-	f, err := s.run(context.Background())
-	return train.HashRounded(append(f.codes, f.misfit...)), err
+	s.jacobian = func(codes []float64, _ comparison) (*mat.Dense, error) {
+		return mat.NewDense(2, 1, []float64{3 * math.Cos(3*codes[0]), 3 * math.Cos(3*codes[1])}), nil
+	}
+	f, err := s.run(context.Background(), s.prior.Start, nil)
+	if err != nil {
+		return "", err
+	}
+	choosing, err := prior.Probe()
+	return train.HashRounded(slices.Concat(f.codes, f.misfit, choosing)), err
 })

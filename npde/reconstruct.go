@@ -5,35 +5,108 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/pod"
+	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 )
 
-// Reconstruct finds the most probable field given readings anywhere in the model's domain. The
-// weights stay fixed, and only the windows' codes are fitted. The result is kept in the run store.
+// Reconstruct finds the most probable field given readings anywhere in the model's domain, with its
+// error bars and the readings that look faulty. The weights stay fixed, and only the windows' codes are
+// fitted. The record may be shorter or longer than the training ones; the field reaches to the last
+// reading, or to the end of the readings' grid. The result is kept in the run store.
 func (m *Model) Reconstruct(ctx context.Context, r field.Readings) (*field.Reconstruction, error) {
-	r, err := r.Clean()
+	r, n, err := m.accept(r)
 	if err != nil {
 		return nil, err
 	}
-	o, err := m.eval.observe(r, m.eval.units)
+	o, err := n.observe(r, m.state.Units)
 	if err != nil {
 		return nil, fmt.Errorf("npde: %w", err)
 	}
-	if err := m.checkLabels(r); err != nil {
-		return nil, err
-	}
-	fit, err := m.reconstruct(ctx, r, o)
+	fit, err := m.reconstruct(ctx, r, n.lattice, o)
 	if err != nil {
 		return nil, fmt.Errorf("npde: reconstructing from %d readings: %w", len(r.Points), err)
 	}
 	return fit, nil
+}
+
+// ReconstructAll is [Model.Reconstruct] for many records at once, on all cores. Each may have its own
+// readings and length: they are padded to the few sizes for which the model has compiled programs.
+func (m *Model) ReconstructAll(ctx context.Context, records []field.Readings) ([]*field.Reconstruction, error) {
+	meter := progress.Start(ctx, "reconstructing", 0, len(records))
+	defer meter.Finish()
+	var mu sync.Mutex
+	var done int
+	fits := make([]*field.Reconstruction, len(records))
+	group, quiet := errgroup.WithContext(progress.With(ctx, func(progress.Update) {}))
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, r := range records {
+		group.Go(func() (err error) {
+			if err = quiet.Err(); err == nil {
+				fits[i], err = m.Reconstruct(quiet, r)
+			}
+			if err != nil {
+				return fmt.Errorf("record %d: %w", i, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			meter.Step(done, nil)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return fits, nil
+}
+
+// accept returns the readings cleaned, and the model's network on a lattice that is long enough for them.
+func (m *Model) accept(r field.Readings) (field.Readings, network, error) {
+	n := m.eval.network
+	r, err := r.Clean()
+	if err == nil {
+		err = m.checkLabels(r)
+	}
+	if err != nil {
+		return r, n, err
+	}
+	if r.Channels == nil && n.channels == 1 {
+		r.Channels = m.state.Channels
+	}
+	first, last := math.Inf(1), math.Inf(-1)
+	for _, p := range r.Points {
+		first, last = min(first, p.At[0]), max(last, p.At[0])
+	}
+	start, end := n.grid[0].Bounds()
+	if first > end+(end-start) {
+		return r, n, fmt.Errorf("npde: the readings begin at time %g, long after the model's records, which run from %g to %g; "+
+			"convert their times, so that the record starts at %g", first, start, end, start)
+	}
+	if r.Grid != nil {
+		_, end := r.Grid[0].Bounds()
+		last = max(last, end)
+	}
+	if n.lattice, err = n.until(n.Shooting, last); err == nil { // Tangents take most of the memory.
+		err = memory.Check(4 * float64(n.windows) * float64(n.nodes*n.frames*n.Latent*n.Latent))
+	}
+	if err != nil {
+		return r, n, fmt.Errorf("npde: the record is too long: %w; cut it into shorter ones", err)
+	}
+	return r, n, nil
 }
 
 // checkLabels refuses readings whose units, or order of channels or axes, contradict the training data's.
@@ -59,73 +132,112 @@ func (m *Model) checkLabels(r field.Readings) error {
 	return nil
 }
 
-// searchState is what a stored search holds beside its codes.
-type searchState struct {
-	Misfit    []float64
-	Residual  float64 // The final root mean square, standardised.
-	Converged bool
+func (m *Model) newSearch(r field.Readings, l lattice, o observations, t *tangents) (s search, err error) {
+	s = search{
+		observations: o, channels: m.eval.channels, floor: m.varianceFloor(),
+		compare: func(codes []float64, o observations) (comparison, error) {
+			return m.eval.compare(l, nn.Convert[float32](codes), o)
+		},
+		jacobian: func(codes []float64, c comparison) (*mat.Dense, error) {
+			return t.jacobian(nn.Convert[float32](codes), c, o.sites)
+		},
+	}
+	times := l.grid[0].Coords
+	s.prior, err = m.prior.Given(l.windows, func(window int) (pod.Evidence, error) {
+		var stretch []field.Reading
+		for _, i := range o.within(window, window+m.eval.windows) {
+			p := r.Points[i]
+			p.At = append([]float64{p.At[0] - (times[l.plan.Start(window)] - times[0])}, p.At[1:]...)
+			stretch = append(stretch, p)
+		}
+		return m.basis.Weigh(stretch)
+	})
+	return s, err
 }
 
-func (m *Model) reconstruct(ctx context.Context, r field.Readings, o observations) (*field.Reconstruction, error) {
-	spec, err := m.searchSpec(o)
+func (m *Model) reconstruct(ctx context.Context, r field.Readings, l lattice, o observations) (*field.Reconstruction, error) {
+	sensors := r.Sensors()
+	spec, err := m.searchSpec(l, o, sensors)
 	if err != nil {
 		return nil, err
 	}
 	result, err := store.Do(ctx, spec, func(*store.Run) (store.Artifact, error) {
-		compare := func(codes []float64) (comparison, error) { return m.eval.compare(nn.Convert[float32](codes), o) }
-		f, err := search{m.prior, o.sites, m.varianceFloor(), compare}.run(ctx)
+		meter := progress.Start(ctx, "reconstructing", 0, 1) // The number of iterations is not known beforehand.
+		defer meter.Finish()
+		s, err := m.newSearch(r, l, o, m.eval.tangents())
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		state, err := json.Marshal(searchState{f.misfit, o.rms(f.residual), f.converged})
-		codes := store.Tensor{Shape: []int{m.prior.windows, m.prior.latent}, Data: nn.Convert[float32](f.codes)}
-		return store.Artifact{Tensors: map[string]store.Tensor{codesName: codes}, State: state}, err
+		codes, v, err := s.judge(ctx, sensors)
+		if err != nil {
+			return store.Artifact{}, err
+		}
+		meter.Step(1, nil)
+		state, err := json.Marshal(v)
+		tensor := store.Tensor{Shape: []int{l.windows, m.eval.Latent}, Data: nn.Convert[float32](codes)}
+		return store.Artifact{Tensors: map[string]store.Tensor{codesName: tensor}, State: state}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	var state searchState
-	if err := json.Unmarshal(result.State, &state); err != nil {
+	var v verdict
+	if err := json.Unmarshal(result.State, &v); err != nil {
 		return nil, err
 	}
-	channels := r.Channels
-	if channels == nil {
-		channels = m.state.Channels
-	}
-	fit, err := m.eval.reconstruction(result.Tensors[codesName].Data, channels)
+	codes := result.Tensors[codesName].Data
+	fit, err := m.eval.reconstruction(l, codes, r.Channels)
 	if err != nil {
 		return nil, err
 	}
-	fit.Loss = state.Misfit
-	if !state.Converged {
+	fit.Loss, fit.Posterior = v.Misfit, m.lazyPosterior(r, l, o.corrected(sensors, v.Offsets), codes, v.Excess)
+	for c, u := range m.state.Units {
+		fit.Noise = append(fit.Noise, u.Scale*v.Noise[c])
+	}
+	for _, i := range v.Spikes {
+		fit.Faults.Spikes = append(fit.Faults.Spikes, r.Points[i])
+	}
+	for _, k := range slices.Sorted(maps.Keys(v.Offsets)) {
+		s := sensors[k]
+		fit.Faults.Sensors = append(fit.Faults.Sensors, field.Bias{Sensor: s.Name, Channel: s.Channel, Offset: v.Offsets[k] * m.state.Units[s.Channel].Scale})
+	}
+	if !v.Converged {
 		warn(ctx, fit, "the search for codes was still improving after %d iterations", maxIterations)
 	}
-	if state.Residual > poorFit {
-		warn(ctx, fit, "the model misses the readings by %.0f%% of its training data's spread; check their units, and that they come from the same system", 100*state.Residual)
-	}
+	m.warnIfUnlike(ctx, fit, v, len(r.Points))
 	return fit, nil
 }
 
 // varianceFloor is the least variance that a reading is taken to have. The model's errors at nearby
 // points are alike, so it is a few times their own.
-func (m *Model) varianceFloor() float64 { return max(4*m.state.Misfit, 1e-6) }
+func (m *Model) varianceFloor() float64 { return max(3*m.state.Misfit, 1e-6) }
 
-func (m *Model) searchSpec(o observations) (store.Spec, error) {
-	e := m.eval
+func (m *Model) searchSpec(l lattice, o observations, sensors []field.Sensor) (store.Spec, error) {
+	code, err := m.searchCode()
+	var groups []float64
+	for _, s := range sensors {
+		for _, i := range s.Readings {
+			groups = append(groups, float64(i))
+		}
+		groups = append(groups, -1)
+	}
+	for _, s := range o.sites { // The verdict names readings by their place in the list.
+		groups = append(groups, float64(s.point))
+	}
+	config := struct {
+		VarianceFloor float64
+		Windows       int
+	}{m.varianceFloor(), l.windows}
+	return store.Spec{Kind: "npde-codes", Version: 1, Config: config, Inputs: append(m.identity(), o.hash(), store.HashValues(groups)), Code: code}, err
+}
+
+// searchCode identifies the code of a search with this network.
+func (e *evaluator) searchCode() (string, error) {
 	code, err := nn.Fingerprint(func(s nn.Scope, in []*Node) []*Node {
 		return append(e.sense(s, in[1:]), e.solve(s, in[0]))
 	}, nn.Floats(e.windows, e.Latent), nn.Floats(chunk, e.Latent), nn.Floats(chunk, e.channels), nn.Floats(chunk, 1))
 	if err != nil {
-		return store.Spec{}, err
+		return "", err
 	}
 	plain, err := searchProbe()
-	// A run's key does not pin its weights: a forced training on a GPU gives others.
-	var weights [][]float64
-	for _, name := range slices.Sorted(maps.Keys(m.run.Tensors)) {
-		weights = append(weights, nn.Convert[float64](m.run.Tensors[name].Data))
-	}
-	return store.Spec{
-		Kind: "npde-codes", Version: 1, Config: struct{ VarianceFloor float64 }{m.varianceFloor()},
-		Inputs: []string{m.run.Manifest.Key, store.HashValues(weights...), o.hash()}, Code: code + "-" + plain,
-	}, err
+	return code + "-" + plain, err
 }

@@ -23,7 +23,7 @@ func recordGrid(r field.Readings, frames, window int) field.Grid {
 		slices.Sort(coords)
 		grid[k].Coords = slices.Compact(coords)
 	}
-	if len(grid) != 2 || len(grid[0].Coords) == 1 {
+	if len(grid) < 2 || len(grid[0].Coords) == 1 {
 		return grid
 	}
 	if frames > 0 {
@@ -32,7 +32,7 @@ func recordGrid(r field.Readings, frames, window int) field.Grid {
 		return grid
 	}
 	// A frame needs some readings to fix its part of a code: up to 8, but a few sensors cannot give that many.
-	perFrame := min(max(len(grid[1].Coords)/4, 1), 8)
+	perFrame := min(max(slices.Max(grid[1:].Shape())/4, 1), 8)
 	frames = len(r.Points) / perFrame
 	if unshared := 2*len(grid[0].Coords)*r.NumChannels() > len(r.Points); unshared && !onOwnGrid(r) {
 		frames = min(frames, scatteredFrames(r.Points))
@@ -59,12 +59,13 @@ func onOwnGrid(r field.Readings) bool {
 func scatteredFrames(points []field.Reading) int {
 	const most = 512 // The cost of a step grows with the frames; this keeps it near that of a large array.
 	type series struct {
-		x       float64
+		x       [maxAxes]float64
 		channel int
 	}
 	counts, frames := map[series]int{}, int(4*math.Sqrt(float64(len(points))))
 	for _, p := range points {
-		s := series{p.At[1], p.Channel}
+		s := series{channel: p.Channel}
+		copy(s.x[:], p.At[1:])
 		counts[s]++
 		frames = max(frames, counts[s])
 	}

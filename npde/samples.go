@@ -23,27 +23,21 @@ type samples struct {
 }
 
 // loadSamples reads the data twice: for each channel's units, then for the values.
-func loadSamples(ctx context.Context, n network, data field.Dataset) (*samples, error) {
+func loadSamples(ctx context.Context, n network, data field.Dataset, from *Model) (*samples, error) {
 	s := &samples{network: n}
 	tallies := make([]units.Tally, n.channels)
-	err := s.each(ctx, data, func(f *field.Field) {
-		for k, v := range f.Values {
-			if !math.IsNaN(v) {
-				tallies[k%n.channels].Add(v)
-			}
-		}
-	})
+	err := s.each(ctx, data, func(f *field.Field) { units.AddAll(tallies, f.Values) })
 	if err != nil {
 		return nil, err
 	}
 	if s.units, err = units.Of(tallies); err != nil {
 		return nil, err
 	}
+	s.units = from.adapt(ctx, s.units)
 	warned := false
 	return s, s.each(ctx, data, func(f *field.Field) {
-		values := make([]float32, len(f.Values))
+		values := units.StandardiseAll(s.units, f.Values)
 		for k, v := range f.Values {
-			values[k] = s.units[k%n.channels].Standardise(v)
 			if far := math.Abs(float64(values[k])); far > 30 && !warned {
 				warned = true
 				progress.Note(ctx, "trajectory %d is %g at %v, %.0f standard deviations out; if that marks a missing value, make it NaN",
@@ -93,22 +87,25 @@ func (s *samples) checkTrajectory(f *field.Field) error {
 
 // columns returns how many positions a training step decodes.
 func (n network) columns() int {
-	return int(math.Ceil(n.Share * float64(len(n.grid[1].Coords))))
+	return int(math.Ceil(n.Share * float64(n.grid[1:].Len())))
 }
 
 // targets draws one position from each of columns() groups, and returns for the given trajectories
 // the interpolation [columns, nodes] to those positions, and the values there with their weights in
 // the loss, both [columns × frames × batch, channels].
 func (s *samples) targets(trajectories []int, rng *rand.Rand) []*tensors.Tensor {
-	xs, columns, batch := s.grid[1].Coords, s.columns(), len(trajectories)*s.windows
+	positions, columns, batch := s.grid[1:].Len(), s.columns(), len(trajectories)*s.windows
 	chosen, interpolation := make([]int, columns), make([]float32, columns*s.nodes)
 	for c := range chosen {
-		from, to := c*len(xs)/columns, (c+1)*len(xs)/columns
+		from, to := c*positions/columns, (c+1)*positions/columns
 		chosen[c] = from + rng.IntN(to-from)
-		at := s.node(xs[chosen[c]])
-		interpolation[c*s.nodes+at.index], interpolation[c*s.nodes+at.index+1] = float32(1-at.weight), float32(at.weight)
+		at := s.place(s.grid[1:].Point(chosen[c]))
+		for corner := range s.corners() / 2 {
+			node, weight := s.node(at, corner)
+			interpolation[c*s.nodes+node] = float32(weight)
+		}
 	}
-	rows, frameSize := columns*s.frames*batch, len(xs)*s.channels
+	rows, frameSize := columns*s.frames*batch, positions*s.channels
 	observed, weights := make([]float32, rows*s.channels), make([]float32, rows*s.channels)
 	for w := range batch {
 		window := s.values[trajectories[w/s.windows]][s.plan.Start(w%s.windows)*frameSize:]

@@ -6,149 +6,181 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/internal/prior"
+	"github.com/goursat-lab/goursat/internal/skyline"
 )
 
-// maxIterations bounds the search for codes; most end in under half as many.
+// maxIterations bounds the search for codes; most end in under a third as many.
 const maxIterations = 40
 
-// A comparison holds predictions against readings, with one entry per site.
-type comparison struct {
-	residual []float64 // Predicted minus observed, standardised.
-	loss     []float64
-	slope    []float64 // Of the loss, in the prediction.
-	// jacobian returns the derivative of each prediction in its own window's code, [sites, latent].
-	jacobian func() (*mat.Dense, error)
-}
+// tail is the square of the distance, in standard deviations, at which a reading counts half.
+const tail = 16.0
 
 // A search finds the most probable codes given readings, by the Levenberg-Marquardt method.
 //
-// It minimises Σ loss / 2σ² + the prior's energy. The variance σ² follows the misfit down to a floor,
-// so the first steps settle the large scales under a strong prior, and noisy readings are not chased.
+// It minimises the prior's energy plus, for each reading, Cauchy's loss (tail/2) log(1 + loss/(tail σ²)).
+// The variance σ² follows the misfit down to a floor, so the first steps settle the large scales under
+// a strong prior, noisy readings are not chased, and wild ones end with no weight.
 type search struct {
-	prior   prior
-	sites   []site // Sorted by window.
-	floor   float64
-	compare func(codes []float64) (comparison, error)
+	observations
+	prior    prior.Gaussian
+	channels int
+	floor    float64
+
+	compare func(codes []float64, o observations) (comparison, error)
+	// jacobian returns the derivative of each prediction in its own window's code, [sites, latent].
+	jacobian func(codes []float64, c comparison) (*mat.Dense, error)
 }
 
-// found is the end of a search.
+// found is a point that a search has reached.
 type found struct {
-	codes     []float64
+	comparison
+	codes []float64
+	// excess is each channel's variance beyond the noise that the user gave.
+	excess    []float64
 	misfit    []float64 // The mean loss at the start and after each iteration.
-	residual  []float64 // At the end, per site.
 	converged bool
 }
 
-func (s search) run(ctx context.Context) (found, error) {
-	f := found{codes: slices.Clone(s.prior.mean)}
-	now, err := s.compare(f.codes)
-	if err != nil {
-		return f, err
-	}
-	meter := progress.Start(ctx, "reconstructing", 0, 1) // The number of iterations is not known beforehand.
-	defer meter.Finish()
-	precision, damping := s.prior.precision(), 0.0
-	f.misfit = append(f.misfit, s.mean(now.loss))
-	for iteration := 0; iteration < maxIterations && !f.converged; iteration++ {
-		if err := ctx.Err(); err != nil {
-			return f, err
-		}
-		variance := max(s.floor, 2*s.mean(now.loss))
-		objective := func(c comparison, codes []float64) float64 { return s.sum(c.loss)/(2*variance) + s.prior.energy(codes) }
-		before := objective(now, f.codes)
-		if math.IsNaN(before) || math.IsInf(before, 0) {
-			return f, errors.New("the loss is not finite; check the readings' units, and any custom loss")
-		}
-		hessian, gradient, err := s.linearise(now, f.codes, variance, precision)
-		if err != nil {
-			return f, err
-		}
-		// Raise the damping until a step gains. If none does, this is a minimum.
-		f.converged = true
-		for ; damping < 1e9; damping = max(4*damping, 1) {
-			codes, ok := dampedStep(f.codes, gradient, hessian, precision, damping)
-			if !ok {
-				continue
-			}
-			next, err := s.compare(codes)
-			if err != nil {
-				return f, err
-			}
-			if gain := before - objective(next, codes); gain > 0 {
-				settled := max(s.floor, 2*s.mean(next.loss)) > 0.95*variance
-				f.codes, f.converged, now, damping = codes, settled && gain < 2e-3*before, next, damping/3
-				break
-			}
-		}
-		f.misfit = append(f.misfit, s.mean(now.loss))
-	}
-	meter.Step(1, nil)
-	f.residual = now.residual
-	return f, nil
+func (s search) variance(excess []float64, site int) float64 {
+	return s.noise[site] + excess[s.channel[site]]
 }
 
-// sum adds a value per site, counting each reading once.
-func (s search) sum(values []float64) float64 {
-	var sum float64
+// trust is the weight of a site under Cauchy's loss, from 1 down to 0.
+func (s search) trust(f found, site int) float64 {
+	return 1 / (1 + f.loss[site]/(tail*s.variance(f.excess, site)))
+}
+
+func (s search) objective(f found) float64 {
+	sum, _ := s.prior.Energy(f.codes)
 	for i, site := range s.sites {
-		sum += site.share * values[i]
+		sum -= site.share * tail / 2 * math.Log(s.trust(f, i))
 	}
 	return sum
 }
 
-func (s search) mean(values []float64) float64 {
-	return s.sum(values) / s.sum(slices.Repeat([]float64{1}, len(values)))
-}
-
-// linearise returns the readings' Gauss-Newton Hessian, and the gradient of the whole objective.
-// A loss other than the square enters by reweighting.
-func (s search) linearise(c comparison, codes []float64, variance float64, precision *mat.SymBandDense) (*mat.SymBandDense, []float64, error) {
-	jacobian, err := c.jacobian()
-	if err != nil {
-		return nil, nil, err
-	}
-	d := s.prior.latent
-	var pull mat.VecDense
-	pull.MulVec(precision, mat.NewVecDense(len(codes), floats.SubTo(make([]float64, len(codes)), codes, s.prior.mean)))
-	gradient, hessian := pull.RawVector().Data, mat.NewSymBandDense(len(codes), d-1, nil)
-	first := 0
+// nextExcess is twice the misfit of the trusted readings beyond their given noise, since the model's
+// errors at nearby points are alike. It falls gradually, lest readings at a front that is still
+// misplaced be given up.
+func (s search) nextExcess(f found) []float64 {
+	sums, counts := make([]float64, s.channels), make([]float64, s.channels)
 	for i, site := range s.sites {
-		row, weight := jacobian.RawRowView(i), site.share/(2*variance)
-		floats.AddScaled(gradient[site.window*d:][:d], weight*c.slope[i], row)
-		curvature := 2.0
-		if c.residual[i] != 0 {
-			curvature = math.Abs(c.slope[i] / c.residual[i])
+		weight := site.share
+		if f.excess != nil {
+			weight *= math.Pow(s.trust(f, i), 2)
 		}
-		floats.Scale(math.Sqrt(weight*curvature), row)
-		if i+1 == len(s.sites) || s.sites[i+1].window != site.window {
-			addGram(hessian, site.window*d, jacobian.Slice(first, i+1, 0, d).(*mat.Dense))
-			first = i + 1
+		sums[s.channel[i]] += weight * (f.loss[i] - s.noise[i])
+		counts[s.channel[i]] += weight
+	}
+	for c, sum := range sums {
+		sums[c] = max(2*sum/max(counts[c], 1e-300), s.floor)
+		if f.excess != nil {
+			sums[c] = max(sums[c], f.excess[c]/4)
 		}
 	}
-	if norm := floats.Norm(gradient, 1); math.IsNaN(norm) || math.IsInf(norm, 0) {
-		return nil, nil, errors.New("the gradient is not finite; check any custom network or loss for a root, logarithm or division at zero")
-	}
-	return hessian, gradient, nil
+	return sums
 }
 
-// dampedStep returns codes − (hessian + (1+damping) precision)⁻¹ gradient, if that can be solved.
-func dampedStep(codes, gradient []float64, hessian, precision *mat.SymBandDense, damping float64) ([]float64, bool) {
-	system, readings := precision.RawSymBand(), hessian.RawSymBand()
-	system.Data = floats.ScaleTo(make([]float64, len(system.Data)), 1+damping, system.Data)
-	for i := range system.N {
-		floats.Add(system.Data[i*system.Stride:][:readings.K+1], readings.Data[i*readings.Stride:][:readings.K+1])
+// run searches from the given codes. excess may be nil, to start from their misfit.
+func (s search) run(ctx context.Context, codes, excess []float64) (f found, err error) {
+	f.codes, f.excess = codes, excess
+	if f.comparison, err = s.compare(codes, s.observations); err != nil {
+		return f, err
 	}
-	factor, ok := lapack64.Pbtrf(system)
+	f.excess, f.misfit = s.nextExcess(f), []float64{s.mean(f.loss)}
+	damping := 0.0
+	for iteration := 0; iteration < maxIterations && !f.converged; iteration++ {
+		before := s.objective(f)
+		if math.IsNaN(before) || math.IsInf(before, 0) {
+			return f, errors.New("the loss is not finite; check the readings' units, and any custom loss")
+		}
+		l, err := s.linearise(f)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return f, err
+		}
+		// Raise the damping until a step gains. If none does, this is a minimum.
+		var gain float64
+		for tries := 0; tries < 6; tries, damping = tries+1, max(8*damping, 1) {
+			system := s.prior.Precision.Scaled(1 + damping)
+			system.Add(0, 1+damping/8, l.hessian)
+			factor, ok := system.Factorize()
+			if !ok {
+				continue
+			}
+			next := f
+			next.codes = floats.SubTo(make([]float64, len(f.codes)), f.codes, factor.Solve(l.gradient))
+			if next.comparison, err = s.compare(next.codes, s.observations); err != nil {
+				return f, err
+			}
+			if gain = before - s.objective(next); gain > 0 {
+				f = next
+				break
+			}
+		}
+		if damping /= 4; !(gain > 0) {
+			damping = 0
+		}
+		excess := s.nextExcess(f)
+		f.converged = !(gain > 1e-2*before+0.05)
+		for c, v := range excess {
+			f.converged = f.converged && v > 0.8*f.excess[c]
+		}
+		f.excess, f.misfit = excess, append(f.misfit, s.mean(f.loss))
+	}
+	return f, nil
+}
+
+// mean averages a value per site, counting each reading once.
+func (o observations) mean(values []float64) float64 {
+	var sum, count float64
+	for i, s := range o.sites {
+		sum, count = sum+s.share*values[i], count+s.share
+	}
+	return sum / count
+}
+
+// A linearisation is the objective's Gauss-Newton model at some codes.
+type linearisation struct {
+	jacobian *mat.Dense // [sites, latent]
+	// The weight of each site's squared residual, and the objective's slope in its prediction.
+	weights, pulls []float64
+	hessian        skyline.Matrix // Of the readings alone.
+	gradient       []float64      // Of the whole objective.
+}
+
+// linearise treats a loss other than the square by reweighting.
+func (s search) linearise(f found) (l linearisation, err error) {
+	if l.jacobian, err = s.jacobian(f.codes, f.comparison); err != nil {
+		return l, err
+	}
+	_, d := l.jacobian.Dims()
+	_, l.gradient = s.prior.Energy(f.codes)
+	l.hessian = skyline.New(len(f.codes), func(i int) int { return i / d * d })
+	for i, site := range s.sites {
+		row, weight, curvature := l.jacobian.RawRowView(i), site.share*s.trust(f, i)/(2*s.variance(f.excess, i)), 2.0
+		if f.residual[i] != 0 {
+			curvature = math.Abs(f.slope[i] / f.residual[i])
+		}
+		l.weights, l.pulls = append(l.weights, weight*curvature), append(l.pulls, weight*f.slope[i])
+		floats.AddScaled(l.gradient[site.window*d:][:d], l.pulls[i], row)
+		l.hessian.AddOuter(site.window*d, l.weights[i], row)
+	}
+	if slices.ContainsFunc(l.gradient, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		return l, errors.New("the gradient is not finite; check any custom network or loss for a root, logarithm or division at zero")
+	}
+	return l, nil
+}
+
+// posterior returns the factor of the codes' precision, given readings with this Hessian.
+func (s search) posterior(hessian skyline.Matrix) (skyline.Factor, error) {
+	system := s.prior.Precision.Scaled(1)
+	system.Add(0, 1, hessian)
+	factor, ok := system.Factorize()
 	if !ok {
-		return nil, false
+		return factor, errors.New("the posterior of the codes is singular; check the readings' units, and any custom loss")
 	}
-	step := slices.Clone(gradient)
-	lapack64.Pbtrs(factor, blas64.General{Rows: len(step), Cols: 1, Stride: 1, Data: step})
-	return floats.SubTo(step, codes, step), true
+	return factor, nil
 }

@@ -4,17 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
-	"slices"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/dense"
 	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/pod"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
 )
@@ -25,12 +26,16 @@ var ErrDiverged = train.ErrDiverged
 // codesName is the variable that holds free codes.
 const codesName = "codes"
 
-// Train learns a model from trajectories that share one (t, x) grid. NaN marks a gap.
+// Train learns a model from trajectories that share one grid of time and space. NaN marks a gap.
 //
 // The result is kept in the run store under the data, the config and the code, hooks included, so a
 // second call only loads it. A training that was interrupted resumes.
 func Train(ctx context.Context, data field.Dataset, c Config) (*Model, error) {
-	t, err := newTrainer(data, c)
+	return trainFrom(ctx, data, c, nil)
+}
+
+func trainFrom(ctx context.Context, data field.Dataset, c Config, from *Model) (*Model, error) {
+	t, err := newTrainer(data, c, from)
 	if err != nil {
 		return nil, err
 	}
@@ -46,15 +51,16 @@ type trainer struct {
 	network
 	data  field.Dataset
 	names []field.Channel
-	batch int // Trajectories per step.
+	batch int    // Trajectories per step.
+	from  *Model // To start from; may be nil.
 }
 
-func newTrainer(data field.Dataset, c Config) (*trainer, error) {
+func newTrainer(data field.Dataset, c Config, from *Model) (*trainer, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
 	if data == nil || data.Len() == 0 {
-		return nil, errors.New("npde: there are no trajectories to train on; for readings alone use npde.Fit")
+		return nil, errors.New("npde: there are no trajectories to train on; for readings alone use npde.Fit or npde.TrainSparse")
 	}
 	first, err := data.At(0)
 	if err == nil {
@@ -70,9 +76,12 @@ func newTrainer(data field.Dataset, c Config) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{network{c, l, first.NumChannels()}, data, first.Channels, min(c.Batch, data.Len())}
+	t := &trainer{network{c, l, first.NumChannels()}, data, first.Channels, min(c.Batch, data.Len()), from}
+	if err := from.canStart(t.network); err != nil {
+		return nil, err
+	}
 	windows := t.batch * t.windows
-	return t, c.checkStepSize(windows, windows*t.frames*t.columns(), "Batch, Share, Cells or the widths")
+	return t, t.checkStepSize(windows, windows*t.frames*t.columns(), "Batch, Share, Cells or the widths")
 }
 
 func (t *trainer) run(ctx context.Context) (*store.Result, error) {
@@ -89,31 +98,66 @@ func (t *trainer) run(ctx context.Context) (*store.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := store.Spec{Kind: modelKind, Version: modelVersion, Config: t.Config, Inputs: []string{key}, Code: code + "-" + plain}
+	spec := store.Spec{Kind: modelKind, Version: modelVersion, Config: t.Config, Inputs: append(t.from.identity(), key), Code: code + "-" + plain}
 	return store.Do(ctx, spec, func(run *store.Run) (store.Artifact, error) {
-		s, features, err := t.load(ctx)
+		s, err := loadSamples(ctx, t.network, t.data, t.from)
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		weights, err := job.Run(ctx, run, t.feed(s, features))
+		start, features, err := s.start(ctx, t.from)
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		codes, err := t.trainedCodes(weights, features)
+		weights, err := job.Run(ctx, run, t.feed(s, start, features))
 		if err != nil {
 			return store.Artifact{}, err
 		}
-		return modelArtifact(s, t.names, weights, codes)
+		return t.finish(ctx, s, weights, start[componentsName], features)
 	})
 }
 
-func (t *trainer) load(ctx context.Context) (*samples, [][]float32, error) {
-	s, err := loadSamples(ctx, t.network, t.data)
-	if err != nil {
-		return nil, nil, err
+// finish turns trained weights into a model.
+func (t *trainer) finish(ctx context.Context, s *samples, weights map[string]store.Tensor, components store.Tensor, features dense.Matrix) (store.Artifact, error) {
+	e := newEvaluator(t.network, s.units, weights)
+	codes, err := dense.Matrix{Rows: len(s.values), Cols: t.windows * t.Latent, Data: weights[codesName].Data}, error(nil)
+	if t.Encoder {
+		weights[componentsName] = components
+		if codes, err = e.encoded(features); err != nil {
+			return store.Artifact{}, err
+		}
 	}
-	features, err := s.windowFeatures(ctx)
-	return s, features, err
+	l := learned{evaluator: e, names: t.names, weights: weights, codes: codes}
+	if l.misfit, err = e.trainingMisfit(s, codes); err != nil {
+		return store.Artifact{}, err
+	}
+	l.basis, err = pod.Learn(ctx, t.grid, t.names, s.units, s.values, mostModes)
+	if err == nil {
+		l.coefficients = l.basis.Coefficients(s.values)
+	} else if !errors.Is(err, pod.ErrGaps) {
+		return store.Artifact{}, err
+	}
+	return l.artifact(ctx)
+}
+
+// trainingMisfit returns the mean squared standardised error over the first half million values or so.
+func (e *evaluator) trainingMisfit(s *samples, codes dense.Matrix) (float64, error) {
+	var sum, count float64
+	for i := 0; i < codes.Rows && i*len(s.values[i]) < 1<<19; i++ {
+		r, err := e.reconstruction(e.lattice, codes.Row(i), make([]field.Channel, e.channels))
+		if err != nil {
+			return 0, err
+		}
+		f, err := r.On(e.grid)
+		if err != nil {
+			return 0, err
+		}
+		for k, want := range s.values[i] {
+			if d := float64(e.units[k%e.channels].Standardise(f.Values[k]) - want); !math.IsNaN(d) {
+				sum, count = sum+d*d, count+1
+			}
+		}
+	}
+	return sum / count, nil
 }
 
 // job takes what names the codes, their noise, and then what samples.targets returns.
@@ -147,62 +191,29 @@ func (t *trainer) job() train.Job {
 
 // codes returns [batch, Latent], from the windows' features or from the trajectories' indices.
 func (t *trainer) codes(s nn.Scope, source *Node) *Node {
-	if !t.Encoder {
-		table := s.Variable(codesName, nn.Table, 0, 0, t.data.Len(), t.windows*t.Latent)
-		return Reshape(Gather(table, source), -1, t.Latent)
+	if t.Encoder {
+		return t.encode(s, source)
 	}
-	s = s.In("encoder")
-	return Add(SliceAxis(source, 1, AxisRange(0, t.Latent)), s.Dense("out", s.Hidden(source, 256, 2, nn.Relu), t.Latent, 0.1))
+	return t.freeCodes(s, t.data.Len(), source)
 }
 
-func (t *trainer) feed(s *samples, features [][]float32) train.Feed {
-	var feed train.Feed
-	if !t.Encoder { // Free codes start at the leading components.
-		var start []float32
-		for _, f := range features {
-			for window := range slices.Chunk(f, t.features()) {
-				start = append(start, window[:t.Latent]...)
-			}
-		}
-		feed.Start = map[string]store.Tensor{codesName: {Shape: []int{len(features), t.windows * t.Latent}, Data: start}}
-	}
-	feed.Batch = func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
-		chosen := rng.Perm(len(features))[:t.batch]
+// freeCodes returns [batch, Latent] for the records at indices [records in the batch, 1].
+func (n network) freeCodes(s nn.Scope, records int, indices *Node) *Node {
+	return Reshape(Gather(s.Variable(codesName, nn.Table, 0, 0.1, records, n.windows*n.Latent), indices), -1, n.Latent)
+}
+
+func (t *trainer) feed(s *samples, start map[string]store.Tensor, features dense.Matrix) train.Feed {
+	return train.Feed{Start: start, Batch: func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
+		chosen, size := rng.Perm(len(s.values))[:t.batch], t.windows*t.features()
 		var indices []int32
 		var inputs []float32
 		for _, i := range chosen {
-			indices, inputs = append(indices, int32(i)), append(inputs, features[i]...)
+			indices, inputs = append(indices, int32(i)), append(inputs, features.Data[i*size:][:size]...)
 		}
 		source := tensors.FromFlatDataAndDimensions(indices, t.batch, 1)
 		if t.Encoder {
 			source = tensors.FromFlatDataAndDimensions(inputs, t.batch*t.windows, t.features())
 		}
 		return append([]*tensors.Tensor{source, t.codeNoise(t.batch*t.windows, rng)}, s.targets(chosen, rng)...), nil
-	}
-	return feed
-}
-
-// trainedCodes returns each trajectory's codes, [windows, Latent].
-func (t *trainer) trainedCodes(weights map[string]store.Tensor, features [][]float32) ([][]float32, error) {
-	if !t.Encoder {
-		return slices.Collect(slices.Chunk(weights[codesName].Data, t.windows*t.Latent)), nil
-	}
-	b, err := backend.Light()
-	if err != nil {
-		return nil, err
-	}
-	encode, err := nn.Build(b, func(s nn.Scope, in []*Node) []*Node { return []*Node{t.codes(s, in[0])} }, nn.Floats(t.windows, t.features()))
-	if err != nil {
-		return nil, err
-	}
-	defer encode.Close()
-	state, codes := nn.NewState(weights), make([][]float32, len(features))
-	for i, f := range features {
-		out, err := encode.Run(state, tensors.FromFlatDataAndDimensions(f, t.windows, t.features()))
-		if err != nil {
-			return nil, err
-		}
-		codes[i] = out[0]
-	}
-	return codes, nil
+	}}
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -43,6 +44,19 @@ type Feed struct {
 	Form func(step int) int
 	// Batch returns a step's inputs. Nil serves a job without inputs.
 	Batch func(step int, rng *rand.Rand) ([]*tensors.Tensor, error)
+}
+
+// Freeze keeps the variables with these names and shapes from training.
+func (j Job) Freeze(variables map[string]store.Tensor) {
+	names := slices.Sorted(maps.Keys(variables))
+	for i, f := range j.Forms {
+		j.Forms[i].Loss = func(s nn.Scope, inputs []*graph.Node) *graph.Node {
+			for _, name := range names {
+				s.Variable(name, nn.Fixed, 0, 0, variables[name].Shape...)
+			}
+			return f.Loss(s, inputs)
+		}
+	}
 }
 
 // graph returns a step that takes the form's inputs, then the rate, Adam's β₁ and the step count, and

@@ -1,0 +1,133 @@
+package npde
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/skyline"
+)
+
+// spike is how many standard deviations out a reading, or a sensor's offset, must be to count as a fault.
+const spike = 6.0
+
+// A verdict is the end of a search, as it is stored.
+type verdict struct {
+	Excess    []float64       // See found.
+	Offsets   map[int]float64 // Standardised, by the index of a biased sensor.
+	Spikes    []int           // Readings.
+	Noise     []float64       // Per channel, standardised.
+	Surprise  float64         // The codes' squared distance under the prior, over what such readings would give.
+	Pattern   float64         // See search.pattern.
+	Misfit    []float64
+	Converged bool
+}
+
+// corrected returns the observations with the sensors' offsets taken off.
+func (o observations) corrected(sensors []field.Sensor, offsets map[int]float64) observations {
+	of := map[int]float64{}
+	for k, offset := range offsets {
+		for _, reading := range sensors[k].Readings {
+			of[reading] = offset
+		}
+	}
+	o.values = slices.Clone(o.values)
+	for i, s := range o.sites {
+		o.values[i] -= float32(of[s.point])
+	}
+	return o
+}
+
+// sitesOf returns the sites of each reading.
+func (o observations) sitesOf() map[int][]int {
+	sites := map[int][]int{}
+	for i, s := range o.sites {
+		sites[s.point] = append(sites[s.point], i)
+	}
+	return sites
+}
+
+// judge searches, corrects the most plainly biased sensor, and searches on until none is left.
+func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, verdict, error) {
+	v, raw, sitesOf := verdict{Offsets: map[int]float64{}}, s.observations, s.sitesOf()
+	f := found{codes: s.prior.Start}
+	for round := 0; ; round++ {
+		var err error
+		if f, err = s.run(ctx, f.codes, f.excess); err != nil {
+			return nil, v, err
+		}
+		v.Misfit = append(v.Misfit, f.misfit...)
+		l, err := s.linearise(f)
+		if err != nil {
+			return nil, v, err
+		}
+		factor, err := s.posterior(l.hessian)
+		if err != nil {
+			return nil, v, err
+		}
+		// The score test of an offset for each sensor, with the codes free to follow it.
+		worst, most, step, settled := -1, spike*spike, 0.0, true
+		for k, sensor := range sensors {
+			var pull, weight float64
+			follow := make([]float64, len(f.codes))
+			for _, reading := range sensor.Readings {
+				for _, i := range sitesOf[reading] {
+					row := l.jacobian.RawRowView(i)
+					pull, weight = pull+l.pulls[i], weight+l.weights[i]
+					floats.AddScaled(follow[s.sites[i].window*len(row):][:len(row)], l.weights[i], row)
+				}
+			}
+			if _, known := v.Offsets[k]; !known && (len(sensor.Readings) < 8 || pull*pull < 4*weight) {
+				continue
+			}
+			follow = factor.Whiten(follow)
+			sure := weight - floats.Dot(follow, follow)
+			offset := -pull / sure
+			if _, known := v.Offsets[k]; known {
+				v.Offsets[k] += offset
+				settled = settled && offset*offset*sure < 1
+			} else if score := offset * offset * sure; score > most && offset*offset > 4*s.floor {
+				worst, most, step = k, score, offset
+			}
+		}
+		if worst >= 0 && 3*(len(v.Offsets)+1) <= len(sensors) && round < 12 {
+			v.Offsets[worst] = step
+		} else if settled || round >= 12 {
+			s.conclude(&v, f, l, factor.Inverse())
+			return f.codes, v, nil
+		}
+		s.observations = raw.corrected(sensors, v.Offsets)
+	}
+}
+
+// conclude adds the noise, the spikes and the surprise, given the codes' covariance.
+func (s search) conclude(v *verdict, f found, l linearisation, covariance skyline.Matrix) {
+	v.Excess, v.Converged = f.excess, f.converged
+	sums, counts := make([]float64, s.channels), make([]float64, s.channels)
+	var fitted float64 // The number of parameters that the readings fix.
+	sound := map[int]bool{}
+	for i, site := range s.sites {
+		row, c := l.jacobian.RawRowView(i), s.channel[i]
+		spread, square := covariance.Form(site.window*len(row), row), f.residual[i]*f.residual[i]
+		fitted += l.weights[i] * spread
+		if square > spike*spike*(s.variance(f.excess, i)+spread) && square > 200*s.floor {
+			continue // Far out for its noise, and for the model's own error at a sharp front.
+		}
+		sound[site.point] = true
+		sums[c], counts[c] = sums[c]+site.share*square, counts[c]+site.share-l.weights[i]*spread
+	}
+	for c, sum := range sums {
+		v.Noise = append(v.Noise, math.Sqrt(sum/max(counts[c], 0.1)))
+	}
+	for _, site := range s.sites {
+		if !sound[site.point] {
+			v.Spikes, sound[site.point] = append(v.Spikes, site.point), true
+		}
+	}
+	slices.Sort(v.Spikes)
+	energy, _ := s.prior.Energy(f.codes)
+	v.Surprise, v.Pattern = 2*energy/(fitted+5), s.pattern(f)
+}

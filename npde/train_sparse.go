@@ -1,0 +1,163 @@
+package npde
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/dense"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
+)
+
+// TrainSparse is [Train] for records that are only readings, each at its own times and places.
+// They share their coordinates, so let each one's time start at 0. The model's grid spans them all.
+//
+// Start from the Config of [DefaultFit], whose penalties and noise tie down what the readings leave free.
+// The codes are always free ones.
+func TrainSparse(ctx context.Context, records []field.Readings, c Config) (*Model, error) {
+	return trainSparse(ctx, records, c, nil)
+}
+
+// ContinueSparse is [TrainSparse] starting from m's weights, as [Model.Continue] does.
+func (m *Model) ContinueSparse(ctx context.Context, records []field.Readings, c Config) (*Model, error) {
+	return trainSparse(ctx, records, c, m)
+}
+
+func trainSparse(ctx context.Context, records []field.Readings, c Config, from *Model) (*Model, error) {
+	c.Encoder = false
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	records, all, err := gather(records)
+	if err != nil {
+		return nil, err
+	}
+	l, err := newLattice(c, sharedGrid(records, all, c.Shooting.Window))
+	if err != nil {
+		return nil, err
+	}
+	n := network{c, l, all.NumChannels()}
+	u, err := unitsOf(all)
+	if err := errors.Join(err, from.canStart(n)); err != nil {
+		return nil, err
+	}
+	p, err := newSparseProblem(n, from.adapt(ctx, u), records...)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.train(ctx, records, from)
+	if err != nil {
+		return nil, fmt.Errorf("npde: training: %w", err)
+	}
+	return newModel(result, c.Hooks)
+}
+
+// gather returns the records cleaned, and all their readings as one, on a grid around theirs.
+func gather(records []field.Readings) (clean []field.Readings, all field.Readings, err error) {
+	if len(records) == 0 {
+		return nil, all, errors.New("npde: there are no records to train on")
+	}
+	for i, r := range records {
+		if r, err = r.Clean(); err != nil {
+			return nil, all, fmt.Errorf("npde: record %d: %w", i, err)
+		}
+		if i == 0 {
+			all.Channels = r.Channels
+		} else if len(r.Points[0].At) != len(all.Points[0].At) || r.NumChannels() != all.NumChannels() {
+			return nil, all, fmt.Errorf("npde: record %d has %d coordinates and %d channel(s), but the first has %d and %d; give all the same",
+				i, len(r.Points[0].At), r.NumChannels(), len(all.Points[0].At), all.NumChannels())
+		}
+		if all.Grid == nil {
+			all.Grid = slices.Clone(r.Grid)
+		}
+		for k, a := range r.Grid {
+			all.Grid[k].Coords = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all.Grid[k].Coords, a.Coords))))
+		}
+		clean, all.Points = append(clean, r), append(all.Points, r.Points...)
+	}
+	return clean, all, nil
+}
+
+// sharedGrid returns the lattice's grid for many records: their own times if they share them, or as
+// many as the fullest one supports; and at most 256 positions a side, evenly spaced.
+func sharedGrid(records []field.Readings, all field.Readings, window int) field.Grid {
+	frames := 0
+	if !onOwnGrid(all) {
+		fullest := slices.MaxFunc(records, func(a, b field.Readings) int { return len(a.Points) - len(b.Points) })
+		frames = max(len(recordGrid(fullest, 0, window)[0].Coords), 2)
+	}
+	grid := recordGrid(all, frames, window)
+	for k, a := range grid[1:] {
+		if first, last := a.Bounds(); len(a.Coords) > 256 {
+			grid[k+1].Coords = field.Span("", first, last, 256).Coords
+		}
+	}
+	return grid
+}
+
+func (p *sparseProblem) train(ctx context.Context, records []field.Readings, from *Model) (*store.Result, error) {
+	job := p.job("training")
+	spec, err := p.spec(job, from)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := trainingProbe()
+	if err != nil {
+		return nil, err
+	}
+	state, err := json.Marshal(modelState{Grid: p.grid, Channels: records[0].Channels, Units: p.units})
+	if err != nil {
+		return nil, err
+	}
+	spec.Kind, spec.Version, spec.Config, spec.Code = modelKind, modelVersion, p.Config, spec.Code+"-"+plain
+	spec.Inputs = append(spec.Inputs, fmt.Sprintf("%x", sha256.Sum256(state))) // Standardised readings do not show these.
+	return store.Do(ctx, spec, func(run *store.Run) (store.Artifact, error) {
+		feed := p.feed()
+		if feed.Start, err = p.start(ctx, records, from); err != nil {
+			return store.Artifact{}, err
+		}
+		weights, err := job.Run(ctx, run, feed)
+		if err != nil {
+			return store.Artifact{}, err
+		}
+		l := learned{evaluator: newEvaluator(p.network, p.units, weights), names: records[0].Channels, weights: weights}
+		l.codes = dense.Matrix{Rows: len(records), Cols: p.windows * p.Latent, Data: weights[codesName].Data}
+		some := p.records[:min(len(records), 64)]
+		for i, o := range some {
+			c, err := l.compare(p.lattice, l.codes.Row(i), o)
+			if err != nil {
+				return store.Artifact{}, err
+			}
+			l.misfit += math.Pow(o.rms(c.residual), 2) / float64(len(some))
+		}
+		return l.artifact(ctx)
+	})
+}
+
+// start returns the first weights and codes, as [Train] would for the readings spread over a coarse grid.
+func (p *sparseProblem) start(ctx context.Context, records []field.Readings, from *Model) (map[string]store.Tensor, error) {
+	if from != nil {
+		return from.startSparse(ctx, p.lattice, p.units, records)
+	}
+	s := &samples{network: p.network, units: p.units}
+	s.grid = slices.Clone(p.grid)
+	for k, n := range p.bins()[1:] {
+		first, last := s.grid[k+1].Bounds()
+		s.grid[k+1].Coords = field.Span("", first, last, n).Coords
+	}
+	for _, r := range records {
+		f, err := r.On(s.grid)
+		if err != nil {
+			return nil, err
+		}
+		s.values = append(s.values, units.StandardiseAll(p.units, f.Values))
+	}
+	start, _, err := s.start(ctx, nil)
+	return start, err
+}

@@ -1,0 +1,63 @@
+package npde
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/goursat-lab/goursat/field"
+)
+
+// pattern returns the correlation between the residuals of neighbouring readings, less three standard
+// errors. Noise gives 0 or less; a field that the model cannot draw gives more.
+func (s search) pattern(f found) float64 {
+	var products, squares, count float64
+	tamed := func(i int) float64 { return f.residual[i] * s.trust(f, i) }
+	for from, to := 0, 0; from < len(s.sites); from = to {
+		for to < len(s.sites) && s.sites[to].window == s.sites[from].window {
+			to++
+		}
+		for i := from; i < to; i += 1 + (to-from)/64 {
+			nearest, least := -1, math.Inf(1)
+			for j := from; j < to; j++ {
+				if d := s.sites[i].distance(&s.sites[j]); j != i && s.channel[j] == s.channel[i] && d < least {
+					nearest, least = j, d
+				}
+			}
+			if nearest >= 0 {
+				a, b := tamed(i), tamed(nearest)
+				products, squares, count = products+a*b, squares+(a*a+b*b)/2, count+1
+			}
+		}
+	}
+	return products/max(squares, 1e-300) - 3/math.Sqrt(max(count, 1))
+}
+
+// distance is the square of that to a site of the same window, in steps of the lattice.
+func (s *site) distance(to *site) float64 {
+	square := func(a, b between) float64 {
+		d := float64(a.index-b.index) + a.weight - b.weight
+		return d * d
+	}
+	sum := square(s.t, to.t)
+	for k := range s.x {
+		sum += square(s.x[k], to.x[k])
+	}
+	return sum
+}
+
+// warnIfUnlike warns of readings that the model cannot explain as its kind of field plus noise.
+func (m *Model) warnIfUnlike(ctx context.Context, fit *field.Reconstruction, v verdict, readings int) {
+	const unlike, remedy = "the readings look unlike the training data: ", "; check their units and their system, or fine-tune the model with Continue"
+	noise := slices.Max(v.Noise)
+	switch {
+	case noise > poorFit && v.Pattern <= 0:
+		warn(ctx, fit, "the model misses the readings by %.0f%% of its training data's spread; unless they are that noisy, check their units and their system", 100*noise)
+	case v.Pattern > 0 && noise*noise > min(16*m.varianceFloor(), 0.04):
+		warn(ctx, fit, unlike+"the model misses them by %.0f%% of that data's spread, in patterns and not as noise"+remedy, 100*noise)
+	case v.Surprise > 9:
+		warn(ctx, fit, unlike+"they need codes %.1f times as far from the prior as is usual"+remedy, math.Sqrt(v.Surprise))
+	case 8*len(v.Spikes) > readings+16:
+		warn(ctx, fit, unlike+"%d of %d had to be left out"+remedy, len(v.Spikes), readings)
+	}
+}
