@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goursat-lab/goursat/datasets/equations"
 	"github.com/goursat-lab/goursat/experiments"
 	"github.com/goursat-lab/goursat/figure"
-	"github.com/goursat-lab/goursat/reconstruct/classical"
 	"github.com/goursat-lab/goursat/runs"
 )
 
@@ -23,6 +22,10 @@ type experiment func(context.Context, experiments.Budget) (map[string]*runs.Tabl
 var namedExperiments = map[string]experiment{
 	"path-independence":     reproducePaths,
 	"sparse-reconstruction": reproduceSparse,
+	"finer-grids":           reproduceFiner,
+	"twice-the-resolution":  reproduceTwice,
+	"faulty-readings":       reproduceFaults,
+	"sensor-placement":      reproducePlacement,
 	"masked-1d":             reproduceMasked1D,
 	"masked-2d":             reproduceMasked2D,
 	"latent-space":          reproduceLatentSpace,
@@ -89,30 +92,6 @@ func reproducePaths(ctx context.Context, b experiments.Budget) (map[string]*runs
 	return map[string]*runs.Table{"sin x cos y": table}, err
 }
 
-func reproduceSparse(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
-	tables := map[string]*runs.Table{}
-	for _, name := range slices.Sorted(maps.Keys(shippedNeuralPDEs)) {
-		model, err := shippedNeuralPDEs[name]()
-		if err != nil {
-			return nil, err
-		}
-		test, err := equations.Generate(ctx, recipes[name].equations[0], b.Choose(1, 20, 200), experiments.TestSeed)
-		if err != nil {
-			return nil, err
-		}
-		c := experiments.DefaultSparseReconstruction(test,
-			experiments.Method{Name: methodTitles["npde"], Reconstructor: model},
-			experiments.Method{Name: methodTitles["linear"], Reconstructor: classical.Linear{}})
-		if b == experiments.Smoke {
-			c.Strides, c.Rates = nil, c.Rates[:1]
-		}
-		if tables[name], err = c.Run(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return tables, nil
-}
-
 func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs.Table, asJSON bool) error {
 	var rows []map[string]any
 	var text string
@@ -128,7 +107,9 @@ func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs
 				row[factor] = r.Setting[i].Label
 			}
 			for i, metric := range t.Metrics {
-				row[metric] = r.Values[i]
+				if !math.IsNaN(r.Values[i]) { // Not every method has every metric.
+					row[metric] = r.Values[i]
+				}
 			}
 			rows = append(rows, row)
 		}
