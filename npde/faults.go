@@ -1,7 +1,9 @@
 package npde
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -53,6 +55,14 @@ func (o observations) sitesOf() map[int][]int {
 // judge searches, corrects the most plainly biased sensor, and searches on until none is left.
 func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, verdict, error) {
 	v, raw, sitesOf := verdict{Offsets: map[int]float64{}}, s.observations, s.sitesOf()
+	sites := make([][]int, len(sensors)) // Of each sensor with enough readings to judge.
+	for k, sensor := range sensors {
+		for _, reading := range sensor.Readings {
+			if len(sensor.Readings) >= 8 {
+				sites[k] = append(sites[k], sitesOf[reading]...)
+			}
+		}
+	}
 	f := found{codes: s.prior.Start}
 	for round := 0; ; round++ {
 		var err error
@@ -68,24 +78,9 @@ func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, v
 		if err != nil {
 			return nil, v, err
 		}
-		// The score test of an offset for each sensor, with the codes free to follow it.
 		worst, most, step, settled := -1, spike*spike, 0.0, true
-		for k, sensor := range sensors {
-			var pull, weight float64
-			follow := make([]float64, len(f.codes))
-			for _, reading := range sensor.Readings {
-				for _, i := range sitesOf[reading] {
-					row := l.jacobian.RawRowView(i)
-					pull, weight = pull+l.pulls[i], weight+l.weights[i]
-					floats.AddScaled(follow[s.sites[i].window*len(row):][:len(row)], l.weights[i], row)
-				}
-			}
-			if _, known := v.Offsets[k]; !known && (len(sensor.Readings) < 8 || pull*pull < 4*weight) {
-				continue
-			}
-			follow = factor.Whiten(follow)
-			sure := weight - floats.Dot(follow, follow)
-			offset := -pull / sure
+		for _, k := range suspects(sites, l, v.Offsets) {
+			offset, sure := s.offset(sites[k], l, factor)
 			if _, known := v.Offsets[k]; known {
 				v.Offsets[k] += offset
 				settled = settled && offset*offset*sure < 1
@@ -101,6 +96,38 @@ func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, v
 		}
 		s.observations = raw.corrected(sensors, v.Offsets)
 	}
+}
+
+// suspects returns the sensors that have an offset, and the 16 others whose residuals lean most to one side.
+func suspects(sites [][]int, l linearisation, offsets map[int]float64) []int {
+	var others []int
+	lean := make([]float64, len(sites))
+	for k := range sites {
+		var pull, weight float64
+		for _, i := range sites[k] {
+			pull, weight = pull+l.pulls[i], weight+l.weights[i]
+		}
+		if _, known := offsets[k]; !known && pull*pull > 4*weight {
+			others, lean[k] = append(others, k), pull*pull/weight
+		}
+	}
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(lean[b], lean[a]) })
+	return append(slices.Sorted(maps.Keys(offsets)), others[:min(len(others), 16)]...)
+}
+
+// offset returns by how much a sensor's sites read too high, with the codes free to follow, and the
+// inverse of that estimate's variance.
+func (s search) offset(sites []int, l linearisation, posterior skyline.Factor) (offset, sure float64) {
+	var pull, weight float64
+	follow := make([]float64, len(l.gradient))
+	for _, i := range sites {
+		row := l.jacobian.RawRowView(i)
+		pull, weight = pull+l.pulls[i], weight+l.weights[i]
+		floats.AddScaled(follow[s.sites[i].window*len(row):][:len(row)], l.weights[i], row)
+	}
+	follow = posterior.Whiten(follow)
+	sure = weight - floats.Dot(follow, follow)
+	return -pull / sure, sure
 }
 
 // conclude adds the noise, the spikes and the surprise, given the codes' covariance.

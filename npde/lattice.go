@@ -61,8 +61,14 @@ func (l lattice) until(c shooting.Config, t float64) (lattice, error) {
 	if more > maxFrames {
 		return l, fmt.Errorf("the time %g lies %.3g of the model's frames past its last, %g, over the limit of %d; check the unit of time", t, more, last, maxFrames)
 	}
+	return l.lengthened(c, int(more))
+}
+
+// lengthened returns the lattice with so many more frames, if that is above 0.
+func (l lattice) lengthened(c shooting.Config, more int) (lattice, error) {
+	_, last := l.grid[0].Bounds()
 	l.grid = slices.Clone(l.grid)
-	l.grid[0].Coords = slices.Concat(l.grid[0].Coords, field.Span("", last+l.step, last+more*l.step, int(more)).Coords)
+	l.grid[0].Coords = slices.Concat(l.grid[0].Coords, field.Span("", last+l.step, last+float64(more)*l.step, more).Coords)
 	var err error
 	l.plan, err = c.Plan(len(l.grid[0].Coords))
 	l.windows = l.plan.Windows()

@@ -93,7 +93,7 @@ func (m *Model) Grid() field.Grid {
 }
 
 // POD returns gappy POD with the leading modes of the training data, as a baseline for the model.
-// It is nil if that data was sparse.
+// It is nil if that data was sparse, lacked over a tenth of its values, or was too large.
 func (m *Model) POD() *classical.POD { return (*classical.POD)(m.basis) }
 
 // Loss returns the training loss at each step.

@@ -3,6 +3,7 @@ package npde
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -56,6 +57,21 @@ func (o observations) hash() string {
 		}
 	}
 	return store.HashValues(places, nn.Convert[float64](o.values), o.noise)
+}
+
+// tame bounds wild values, such as a file's fill value, so that they are spikes and do not overflow.
+func (o observations) tame() error {
+	const most = 1e3
+	var wild int
+	for i, v := range o.values {
+		if o.values[i] = min(max(v, -most), most); o.values[i] != v {
+			wild++
+		}
+	}
+	if 2*wild > len(o.values) {
+		return errors.New("most readings are over 1,000 standard deviations from the training data; check their units, and make any missing value NaN")
+	}
+	return nil
 }
 
 // within returns the readings in the windows from ≤ b < to, in order.

@@ -25,9 +25,7 @@ type posterior struct {
 
 	// calibrated returns the codes' covariance within each window, and each window's scale.
 	calibrated func() (skyline.Matrix, []float64)
-
-	mu       sync.Mutex // Guards the tangents.
-	tangents *tangents
+	tangents   *tangents
 }
 
 // lazyPosterior returns the posterior of the given codes, computed when it is first used.
@@ -39,6 +37,11 @@ func (m *Model) lazyPosterior(r field.Readings, l lattice, o observations, codes
 		}
 		if p.at.comparison, err = p.compare(p.at.codes, o); err != nil {
 			return nil, err
+		}
+		for b := range l.windows {
+			if err := p.tangents.refresh(p.at.states, b, codes); err != nil {
+				return nil, err
+			}
 		}
 		if p.linearisation, err = p.linearise(p.at); err != nil {
 			return nil, err
@@ -105,19 +108,13 @@ func (p *posterior) calibrate() (skyline.Matrix, []float64) {
 // each visits every channel at every site of points [n, axes], with the standardised field's derivative
 // in that window's code.
 func (p *posterior) each(points []float64, visit func(s site, channel int, row []float64)) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	codes := nn.Convert[float32](p.at.codes)
 	return p.at.states.eachChunk(points, func(sites []site) error {
 		for channel := range p.channels {
 			c, err := p.tangents.compareStates(p.at.states, observations{sites: sites, values: make([]float32, len(sites)), channel: slices.Repeat([]int{channel}, len(sites))})
 			if err != nil {
 				return err
 			}
-			jacobian, err := p.tangents.jacobian(codes, c, sites)
-			if err != nil {
-				return err
-			}
+			jacobian := p.tangents.chain(c, sites)
 			for i, s := range sites {
 				visit(s, channel, jacobian.RawRowView(i))
 			}
@@ -163,7 +160,10 @@ func (p *posterior) holdOut(held []int) (values, sd []float64, err error) {
 	sitesOf, jacobian := p.sitesOf(), p.linearisation.jacobian
 	hessian, released := p.hessian.Scaled(1), make([]float64, len(p.at.codes))
 	_, d := jacobian.Dims()
-	for _, reading := range held {
+	for _, reading := range slices.Compact(slices.Sorted(slices.Values(held))) {
+		if sitesOf[reading] == nil {
+			return nil, nil, fmt.Errorf("there is no reading %d to hold out, want 0 to %d", reading, len(p.readings)-1)
+		}
 		for _, i := range sitesOf[reading] {
 			hessian.AddOuter(p.sites[i].window*d, -p.weights[i], jacobian.RawRowView(i))
 			floats.AddScaled(released[p.sites[i].window*d:][:d], p.pulls[i], jacobian.RawRowView(i))

@@ -2,12 +2,12 @@ package npde
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/goursat-lab/goursat/field"
@@ -55,33 +55,42 @@ var trainingProbe = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	basis, err := pod.Learn(ctx, t.grid, nil, s.units, s.values, 2)
+	modes, err := pod.Probe()
 	if err != nil {
 		return "", err
 	}
 	learning, err := prior.Probe()
-	return train.HashRounded(slices.Concat(basis.Deviations(), learning)) + train.HashTensors(batch), err
+	return train.HashRounded(slices.Concat(modes, learning)) + train.HashTensors(batch), err
 })
 
-// searchProbe covers the search for codes, and the prior that it works under.
+// searchProbe covers the search for codes, its verdict, and the prior that it works under.
 var searchProbe = sync.OnceValues(func() (string, error) {
-	s := search{
-		prior: prior.NewGaussian([]float64{0.1, 0.2}, skyline.Matrix{{1.25}, {-0.5, 1}}), floor: 1e-3, channels: 1,
-		observations: observations{
-			sites: []site{{window: 0, share: 1}, {window: 1, share: 0.5}}, values: []float32{0.9, -0.4}, noise: []float64{0, 1e-3}, channel: []int{0, 0},
-		},
+	s := search{prior: prior.NewGaussian([]float64{0.1, 0.2}, skyline.Matrix{{1.25}, {-0.5, 1}}), floor: 1e-4, channels: 1}
+	sensors := make([]field.Sensor, 4)
+	for i := range 64 { // The first sensor is biased, and the second has a spike.
+		value := []float64{0.7, -0.4}[i/32] + 0.02*math.Sin(float64(i*i)) + []float64{0.2, 0, 0, 0}[i%4]
+		if i == 5 {
+			value++
+		}
+		s.sites = append(s.sites, site{point: i, window: i / 32, t: between{index: i % 32}, share: 1})
+		s.values, s.noise, s.channel = append(s.values, float32(value)), append(s.noise, float64(i%3)*1e-4), append(s.channel, 0)
+		sensors[i%4].Readings = append(sensors[i%4].Readings, i)
 	}
-	s.compare = func(codes []float64, o observations) (comparison, error) {
-		r := []float64{math.Sin(3*codes[0]) - float64(o.values[0]), math.Sin(3*codes[1]) - float64(o.values[1])}
-		return comparison{residual: r, loss: floats.MulTo(make([]float64, 2), r, r), slope: floats.ScaleTo(make([]float64, 2), 2, r)}, nil
+	s.compare = func(codes []float64, o observations) (c comparison, _ error) {
+		for i, v := range o.values {
+			r := math.Sin(3*codes[i/32]) - float64(v)
+			c.residual, c.loss, c.slope = append(c.residual, r), append(c.loss, r*r), append(c.slope, 2*r)
+		}
+		return c, nil
 	}
 	s.jacobian = func(codes []float64, _ comparison) (*mat.Dense, error) {
-		return mat.NewDense(2, 1, []float64{3 * math.Cos(3*codes[0]), 3 * math.Cos(3*codes[1])}), nil
+		jacobian := mat.NewDense(64, 1, nil)
+		jacobian.Apply(func(i, _ int, _ float64) float64 { return 3 * math.Cos(3*codes[i/32]) }, jacobian)
+		return jacobian, nil
 	}
-	f, err := s.run(context.Background(), s.prior.Start, nil)
-	if err != nil {
-		return "", err
-	}
-	choosing, err := prior.Probe()
-	return train.HashRounded(slices.Concat(f.codes, f.misfit, choosing)), err
+	codes, v, err := s.judge(context.Background(), sensors)
+	weighing, podErr := pod.Probe()
+	choosing, priorErr := prior.Probe()
+	found := []float64{v.Offsets[0], float64(len(v.Spikes)), v.Surprise, v.Pattern, tangentTolerance}
+	return train.HashRounded(slices.Concat(codes, v.Misfit, v.Noise, found, weighing, choosing)), errors.Join(err, podErr, priorErr)
 })

@@ -33,6 +33,9 @@ func (m *Model) Reconstruct(ctx context.Context, r field.Readings) (*field.Recon
 		return nil, err
 	}
 	o, err := n.observe(r, m.state.Units)
+	if err == nil {
+		err = o.tame()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("npde: %w", err)
 	}

@@ -71,6 +71,7 @@ func TestNoiseAndErrorBars(t *testing.T) {
 			for i := range r.Points {
 				r.Points[i].Noise = given
 			}
+			r.Points[0].Noise = 100 * noise // This must not mislead the estimate for the others.
 			fit := must(waveModel().Reconstruct(ctx, r))
 			mean, sd := must(fit.On(grid)), must(fit.SD(grid))
 			for i, v := range truth.Values {
@@ -104,6 +105,9 @@ func TestSamplesAndHoldOutAgreeWithTheFit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if _, _, err := fit.Posterior.HoldOut([]int{30}); err == nil {
+		t.Error("a reading past the last was held out")
+	}
 	refit := must(waveModel().Reconstruct(ctx, field.Readings{Points: r.Points[10:]}))
 	var gap, moved float64
 	for i, v := range held {
@@ -127,12 +131,12 @@ func TestFaultsAreNamed(t *testing.T) {
 		r.Points[i].Value += 4
 	}
 	r.Points[7].Value += amplitude
-	r.Points[200].Value = -9999
+	r.Points[200].Value = 9.97e36
 	fit := must(waveModel().Reconstruct(ctx, r))
 	if f := fit.Faults.Sensors; len(f) != 1 || f[0].Sensor != "x=-180" || math.Abs(f[0].Offset-4) > 0.4 {
 		t.Errorf("the biased sensors are %+v, want x=-180 by 4", f)
 	}
-	if f := fit.Faults.Spikes; len(f) != 2 || f[0].Value != r.Points[7].Value || f[1].Value != -9999 {
+	if f := fit.Faults.Spikes; len(f) != 2 || f[0].Value != r.Points[7].Value || f[1].Value != 9.97e36 {
 		t.Errorf("the spikes are %+v", f)
 	}
 	if got, before := rmse(fit, truth), rmse(clean, truth); !(got < 1.3*before) {
@@ -211,6 +215,30 @@ func TestTrainSparse(t *testing.T) {
 	if _, err := npde.TrainSparse(ctx, append(records, field.Readings{Points: []field.Reading{{At: []float64{1, 2, 3}}}}), c); err == nil || !strings.Contains(err.Error(), "record 40") {
 		t.Errorf("with a record of three axes: %v", err)
 	}
+}
+
+// The records end at different times, on clocks that differ a little. The model then has uneven times
+// of its own to continue from.
+func TestRecordsOfUnlikeLengths(t *testing.T) {
+	ctx, _, _ := watched(t)
+	var records []field.Readings
+	for i := range 40 {
+		g := frames([]int{36, 9, 9, 9}[i%4])
+		g[0].Coords[5] += float64(i) / 1000
+		records = append(records, must(field.Sample(wave(g, float64(i)), field.Random{Rate: 0.3, Seed: uint64(i)})))
+	}
+	c := small(400)
+	c.Shooting.Continuity, c.CodeNoise = 0.5, 0.02
+	model := must(npde.TrainSparse(ctx, records, c))
+	truth := wave(frames(36), 0.5)
+	got := rmse(must(model.Reconstruct(ctx, must(field.Sample(truth, field.Random{Rate: 0.1, Seed: 1})))), truth)
+	if frames := len(model.Grid()[0].Coords); !(got < 0.06*amplitude) || frames > 72 {
+		t.Errorf("RMSE %.3g for amplitude %d, with %d frames", got, amplitude, frames)
+	}
+	outage := frames(12)
+	outage[0].Coords[11] += 30
+	c.Steps = 2
+	must(must(npde.Train(ctx, waves(outage, 4), c)).ContinueSparse(ctx, records[:4], c))
 }
 
 func TestSeveralSpaceAxes(t *testing.T) {

@@ -68,11 +68,13 @@ func (s search) objective(f found) float64 {
 func (s search) nextExcess(f found) []float64 {
 	sums, counts := make([]float64, s.channels), make([]float64, s.channels)
 	for i, site := range s.sites {
-		weight := site.share
+		// At the start a spike counts as one miss by twice the data's spread, and no more.
+		weight, loss, excess := site.share, min(f.loss[i], 4+s.noise[i]), s.floor
 		if f.excess != nil {
-			weight *= math.Pow(s.trust(f, i), 2)
+			weight, loss, excess = weight*math.Pow(s.trust(f, i), 2), f.loss[i], f.excess[s.channel[i]]
 		}
-		sums[s.channel[i]] += weight * (f.loss[i] - s.noise[i])
+		weight *= math.Pow(excess/(excess+s.noise[i]), 2) // A noisy reading says little of a small excess.
+		sums[s.channel[i]] += weight * (loss - s.noise[i])
 		counts[s.channel[i]] += weight
 	}
 	for c, sum := range sums {

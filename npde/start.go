@@ -114,18 +114,22 @@ func (s *samples) start(ctx context.Context, from *Model) (start map[string]stor
 // startSparse returns m's weights, and the codes that it finds for records on another lattice and in other units.
 func (m *Model) startSparse(ctx context.Context, l lattice, u []units.Units, records []field.Readings) (map[string]store.Tensor, error) {
 	old := m.eval.network
-	begin, _ := old.grid[0].Bounds()
+	if old.step == 0 {
+		return nil, errors.New("the model was trained on single frames, and knows nothing of time; train a new one")
+	}
 	var err error
-	if old.lattice, err = old.until(old.Shooting, begin+old.step*float64(len(l.grid[0].Coords))); err != nil {
+	if old.lattice, err = old.lengthened(old.Shooting, len(l.grid[0].Coords)-len(old.grid[0].Coords)); err != nil {
 		return nil, err
 	}
+	times := old.grid[0].Coords
 	meter := progress.Start(ctx, "starting codes", 0, len(records))
 	defer meter.Finish()
 	codes := store.Tensor{Shape: []int{len(records), l.windows * old.Latent}}
 	for i, r := range records {
 		r.Points = slices.Clone(r.Points)
 		for j, p := range r.Points {
-			at := []float64{begin + old.step*max(l.frame(p.At[0]), 0)}
+			frame := split(l.frame(p.At[0]), len(times))
+			at := []float64{times[frame.index] + min(max(frame.weight, 0), 1)*(times[frame.index+1]-times[frame.index])}
 			place := l.place(p.At[1:])
 			for k, x := range place[:len(l.sides)] {
 				first, last := old.grid[k+1].Bounds()
@@ -134,6 +138,9 @@ func (m *Model) startSparse(ctx context.Context, l lattice, u []units.Units, rec
 			r.Points[j] = field.Reading{At: at, Channel: p.Channel, Value: m.state.Units[p.Channel].Restore(u[p.Channel].Standardise(p.Value))}
 		}
 		o, err := old.observe(r, m.state.Units)
+		if err == nil {
+			err = o.tame()
+		}
 		if err != nil {
 			return nil, err
 		}

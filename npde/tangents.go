@@ -52,6 +52,9 @@ func (t *tangent) holds(times solver.Axis, code, h []float32, within float32) bo
 	return b.Sdot(len(h), change, 1, change, 1) <= within*within*size+1e-10
 }
 
+// tangentTolerance is the share of a change in h that a tangent may miss. A tenth of it gave the same errors.
+const tangentTolerance = 0.2
+
 // tangents holds one for each window of a record. They cost Latent solves each, which would be most
 // of a search, so each is kept for as long as it holds.
 type tangents struct {
@@ -61,21 +64,28 @@ type tangents struct {
 }
 
 func (e *evaluator) tangents() *tangents {
-	return &tangents{e, map[int]*tangent{}, 0.2}
+	return &tangents{e, map[int]*tangent{}, tangentTolerance}
 }
 
 // jacobian returns the derivative [sites, Latent] of each prediction in its window's code.
 func (t *tangents) jacobian(codes []float32, c comparison, sites []site) (*mat.Dense, error) {
+	for i, s := range sites {
+		if i > 0 && s.window == sites[i-1].window {
+			continue
+		}
+		if err := t.refresh(c.states, s.window, codes); err != nil {
+			return nil, err
+		}
+	}
+	return t.chain(c, sites), nil
+}
+
+// chain is jacobian with the tangents as they are.
+func (t *tangents) chain(c comparison, sites []site) *mat.Dense {
 	d, s := t.Latent, c.states
-	jacobian, row, checked := mat.NewDense(len(sites), d, nil), make([]float32, d), map[int]bool{}
+	jacobian, row := mat.NewDense(len(sites), d, nil), make([]float32, d)
 	for i := range sites {
 		b := sites[i].window
-		if !checked[b] {
-			checked[b] = true
-			if err := t.refresh(s, b, codes[b*d:][:d]); err != nil {
-				return nil, err
-			}
-		}
 		clear(row)
 		for k := range s.corners() {
 			if at, weight := s.corner(&sites[i], k); weight != 0 {
@@ -86,12 +96,12 @@ func (t *tangents) jacobian(codes []float32, c comparison, sites []site) (*mat.D
 			jacobian.Set(i, k, float64(v))
 		}
 	}
-	return jacobian, nil
+	return jacobian
 }
 
 // refresh finds window b a tangent that holds: its own, one made for another window, or a new one.
-func (t *tangents) refresh(s states, b int, code []float32) (err error) {
-	times := s.times(b, b+1)
+func (t *tangents) refresh(s states, b int, codes []float32) (err error) {
+	times, code := s.times(b, b+1), codes[b*t.Latent:][:t.Latent]
 	for _, known := range []*tangent{t.of[b], t.of[b-1], t.of[b+1]} {
 		if known.holds(times, code, s.h[b], t.within) {
 			t.of[b] = known

@@ -16,6 +16,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/pod"
+	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
 )
@@ -133,8 +134,10 @@ func (t *trainer) finish(ctx context.Context, s *samples, weights map[string]sto
 	l.basis, err = pod.Learn(ctx, t.grid, t.names, s.units, s.values, mostModes)
 	if err == nil {
 		l.coefficients = l.basis.Coefficients(s.values)
-	} else if !errors.Is(err, pod.ErrGaps) {
+	} else if ctx.Err() != nil {
 		return store.Artifact{}, err
+	} else {
+		progress.Note(ctx, "the model gets no POD modes, and one Gaussian for its prior: %v", err)
 	}
 	return l.artifact(ctx)
 }

@@ -11,12 +11,13 @@ import (
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/dense"
+	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // TrainSparse is [Train] for records that are only readings, each at its own times and places.
-// They share their coordinates, so let each one's time start at 0. The model's grid spans them all.
+// They share their coordinates, so let each one's time start at 0. They may differ in length.
 //
 // Start from the Config of [DefaultFit], whose penalties and noise tie down what the readings leave free.
 // The codes are always free ones.
@@ -84,13 +85,21 @@ func gather(records []field.Readings) (clean []field.Readings, all field.Reading
 	return clean, all, nil
 }
 
-// sharedGrid returns the lattice's grid for many records: their own times if they share them, or as
-// many as the fullest one supports; and at most 256 positions a side, evenly spaced.
+// sharedGrid returns the lattice's grid for many records: their own times if they share them, or else
+// frames as far apart as a typical one supports; and at most 256 positions a side, evenly spaced.
 func sharedGrid(records []field.Readings, all field.Readings, window int) field.Grid {
-	frames := 0
-	if !onOwnGrid(all) {
-		fullest := slices.MaxFunc(records, func(a, b field.Readings) int { return len(a.Points) - len(b.Points) })
-		frames = max(len(recordGrid(fullest, 0, window)[0].Coords), 2)
+	var steps []float64
+	var frames, longest int
+	for _, r := range records {
+		times := recordGrid(r, 0, window)[0]
+		if steps, longest = append(steps, spacing(times)), max(longest, len(times.Coords)); r.Grid != nil {
+			longest = max(longest, len(r.Grid[0].Coords))
+		}
+	}
+	if !onOwnGrid(all) || len(all.Grid[0].Coords) > 2*longest {
+		slices.Sort(steps)
+		first, last := recordGrid(all, 2, window)[0].Bounds()
+		frames = max(int(min(math.Round((last-first)/max(steps[len(steps)/2], math.SmallestNonzeroFloat64))+1, float64(10*longest))), 2)
 	}
 	grid := recordGrid(all, frames, window)
 	for k, a := range grid[1:] {
@@ -127,17 +136,50 @@ func (p *sparseProblem) train(ctx context.Context, records []field.Readings, fro
 			return store.Artifact{}, err
 		}
 		l := learned{evaluator: newEvaluator(p.network, p.units, weights), names: records[0].Channels, weights: weights}
-		l.codes = dense.Matrix{Rows: len(records), Cols: p.windows * p.Latent, Data: weights[codesName].Data}
+		codes := dense.Matrix{Rows: len(records), Cols: p.windows * p.Latent, Data: weights[codesName].Data}
 		some := p.records[:min(len(records), 64)]
 		for i, o := range some {
-			c, err := l.compare(p.lattice, l.codes.Row(i), o)
+			c, err := l.compare(p.lattice, codes.Row(i), o)
 			if err != nil {
 				return store.Artifact{}, err
 			}
 			l.misfit += math.Pow(o.rms(c.residual), 2) / float64(len(some))
 		}
+		if l.evaluator.lattice, l.codes, err = p.common(ctx, codes); err != nil {
+			return store.Artifact{}, err
+		}
 		return l.artifact(ctx)
 	})
+}
+
+// common returns the codes to learn the prior from, and their lattice. Those past a record's end mean
+// nothing, so it takes the length at which the records that reach it hold the most codes.
+func (p *sparseProblem) common(ctx context.Context, codes dense.Matrix) (lattice, dense.Matrix, error) {
+	lengths := make([]int, len(p.records))
+	for i, o := range p.records { // A sparse record may lack readings in its last window.
+		lengths[i] = min(o.sites[len(o.sites)-1].window+2, p.windows)
+	}
+	var windows, most int
+	for shorter, length := range slices.Sorted(slices.Values(lengths)) {
+		if size := length * (len(lengths) - shorter); size >= most {
+			windows, most = length, size
+		}
+	}
+	var kept dense.Matrix
+	for i, length := range lengths {
+		if length >= windows {
+			kept.Append(codes.Row(i)[:windows*p.Latent])
+		}
+	}
+	grid := slices.Clone(p.grid)
+	if windows == p.windows {
+		return p.lattice, kept, nil
+	}
+	grid[0].Coords = grid[0].Coords[:p.plan.Start(windows-1)+p.frames]
+	_, end := grid[0].Bounds()
+	progress.Note(ctx, "the records differ in length, so the prior comes from the %d that reach time %g, and the model's grid ends there", kept.Rows, end)
+	l, err := newLattice(p.Config, grid)
+	return l, kept, err
 }
 
 // start returns the first weights and codes, as [Train] would for the readings spread over a coarse grid.

@@ -9,15 +9,18 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/dense"
+	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/units"
 )
 
-// ErrGaps is the cause of an error when trajectories are too incomplete to have modes.
-var ErrGaps = errors.New("over a tenth of the values are missing, at points that other trajectories have")
+// absent in Basis.rest marks a value that no trajectory has.
+const absent = -1
 
 // A Basis describes standardised trajectories as mean + Σ coefficient × deviation × mode, with
 // standard normal coefficients. A value is one channel at one point of the grid.
@@ -34,11 +37,19 @@ type Basis struct {
 // Sample returns how many of n trajectories of the given size [Learn] reads: about 200 MB of them.
 func Sample(n, size int) int { return min(n, max(50_000_000/size, 256)) }
 
+// CheckMemory refuses to learn from a sample of trajectories that is too large.
+func CheckMemory(sample, size, modes int) error {
+	return memory.Check(24 * float64(sample+modes) * float64(size))
+}
+
 // Learn finds up to the given number of modes of standardised trajectories, in which NaN is a gap.
 func Learn(ctx context.Context, grid field.Grid, channels []field.Channel, u []units.Units, trajectories [][]float32, modes int) (*Basis, error) {
 	size := len(trajectories[0])
 	b := &Basis{grid: grid, channels: channels, units: u, mean: make([]float32, size), rest: make([]float32, size)}
 	sample := make([][]float32, Sample(len(trajectories), size))
+	if err := CheckMemory(len(sample), size, modes); err != nil {
+		return nil, err
+	}
 	for i := range sample {
 		sample[i] = trajectories[i*len(trajectories)/len(sample)]
 	}
@@ -53,13 +64,13 @@ func Learn(ctx context.Context, grid field.Grid, channels []field.Channel, u []u
 	var known, possible int
 	for j, n := range counts {
 		if n == 0 { // Such as land, in a field of the sea.
-			b.rest[j] = 1
+			b.rest[j] = absent
 			continue
 		}
 		b.mean[j], known, possible = float32(sums[j]/float64(n)), known+n, possible+len(sample)
 	}
 	if 10*known < 9*possible {
-		return nil, ErrGaps
+		return nil, errors.New("POD needs complete trajectories, and over a tenth of the values are missing at points that others have")
 	}
 	x := b.centred(sample)
 	directions, variances := dense.Leading(x, modes)
@@ -71,8 +82,16 @@ func Learn(ctx context.Context, grid field.Grid, channels []field.Channel, u []u
 	for _, v := range variances {
 		b.deviations = append(b.deviations, float32(math.Sqrt(v)))
 	}
-	for i, fitted := range dense.Mul(dense.Mul(x, b.modes), directions).Data {
-		b.rest[i%size] += (fitted - x.Data[i]) * (fitted - x.Data[i]) / float32(len(sample))
+	// The modes of a small sample fit it far better than they will a new trajectory, so hold a fifth out.
+	if held := x.Rows / 5; held > 0 && x.Rows < 8*modes {
+		if others, _ := dense.Leading(dense.Matrix{Rows: x.Rows - held, Cols: size, Data: x.Data[held*size:]}, modes); others.Rows > 0 {
+			directions, x = others, dense.Matrix{Rows: held, Cols: size, Data: x.Data[:held*size]}
+		}
+	}
+	for i, fitted := range dense.Mul(dense.MulT(x, directions), directions).Data {
+		if b.rest[i%size] != absent {
+			b.rest[i%size] += (fitted - x.Data[i]) * (fitted - x.Data[i]) / float32(x.Rows)
+		}
 	}
 	return b, ctx.Err()
 }
@@ -121,6 +140,7 @@ func (b *Basis) Covers(at []float64) bool {
 // in each coefficient, and returns its mean and the variance that is left out.
 func (b *Basis) row(at []float64, channel int, into []float64) (mean, rest float64) {
 	clear(into)
+	var total float64
 	var visit func(axis, point int, weight float64)
 	visit = func(axis, point int, weight float64) {
 		if weight == 0 {
@@ -128,6 +148,10 @@ func (b *Basis) row(at []float64, channel int, into []float64) (mean, rest float
 		}
 		if axis == len(b.grid) {
 			j := point*len(b.units) + channel
+			if b.rest[j] == absent {
+				return
+			}
+			total += weight
 			mean, rest = mean+weight*float64(b.mean[j]), rest+math.Abs(weight)*float64(b.rest[j])
 			for k, v := range b.modes.Row(j) {
 				into[k] += weight * float64(v*b.deviations[k])
@@ -145,7 +169,12 @@ func (b *Basis) row(at []float64, channel int, into []float64) (mean, rest float
 		visit(axis+1, point*len(coords)+i+1, weight*next)
 	}
 	visit(0, 0, 1)
-	return mean, rest
+	if total < 1e-6 { // Nothing is known here but the range of the data.
+		clear(into)
+		return 0, 1
+	}
+	floats.Scale(1/total, into)
+	return mean / total, rest / total
 }
 
 const meanName, restName, modesName, deviationsName = "pod/mean", "pod/rest", "pod/modes", "pod/deviations"

@@ -144,7 +144,9 @@ func (d design) solve(trust []float64) (fit, error) {
 // Weigh returns the evidence of the readings that the basis covers, with little weight on those that
 // disagree with the rest. It reads about a thousand of them, which fix the coefficients well.
 func (b *Basis) Weigh(readings []field.Reading) (Evidence, error) {
-	readings = slices.DeleteFunc(slices.Clone(readings), func(p field.Reading) bool { return !b.Covers(p.At) })
+	readings = slices.DeleteFunc(slices.Clone(readings), func(p field.Reading) bool {
+		return !b.Covers(p.At) || math.Abs(float64(b.units[p.Channel].Standardise(p.Value))) > 100
+	})
 	if len(readings) == 0 {
 		return Evidence{Precision: skyline.Full(b.modes.Cols), Pull: make([]float64, b.modes.Cols)}, nil
 	}

@@ -139,6 +139,9 @@ func (e estimate) draw(points []float64, count int, seed uint64) ([][]float64, e
 func (e estimate) holdOut(held []int) (values, sd []float64, err error) {
 	weights := make([]float64, len(e.weights))
 	for _, i := range held {
+		if i < 0 || i >= len(weights) {
+			return nil, nil, fmt.Errorf("there is no reading %d to hold out, want 0 to %d", i, len(weights)-1)
+		}
 		weights[i] = e.weights[i]
 	}
 	mean, factor, ok := e.plus(-1, e.evidence(weights)).posterior()

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/pod"
 	"github.com/goursat-lab/goursat/internal/units"
 )
@@ -39,7 +38,7 @@ func LearnPOD(ctx context.Context, data field.Dataset, modes int) (*POD, error) 
 		}
 		if err == nil && i == 0 {
 			count = pod.Sample(data.Len(), len(f.Values))
-			err = memory.Check(24 * float64(count+modes) * float64(len(f.Values)))
+			err = pod.CheckMemory(count, len(f.Values), modes)
 		} else if err == nil && (f.NumChannels() != sample[0].NumChannels() ||
 			!slices.EqualFunc(f.Grid, sample[0].Grid, func(a, b field.Axis) bool { return slices.Equal(a.Coords, b.Coords) })) {
 			err = errors.New("its grid or channels differ from the first's; put all on one grid")
@@ -63,7 +62,7 @@ func LearnPOD(ctx context.Context, data field.Dataset, modes int) (*POD, error) 
 	}
 	basis, err := pod.Learn(ctx, sample[0].Grid, sample[0].Channels, u, values, modes)
 	if err != nil {
-		return nil, fmt.Errorf("classical: POD needs complete trajectories: %w", err)
+		return nil, fmt.Errorf("classical: %w", err)
 	}
 	return (*POD)(basis), nil
 }
