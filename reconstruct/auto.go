@@ -40,6 +40,9 @@ func DefaultAuto(model *npde.Model) Auto {
 	methods := []Method{{"npde", npde.DefaultFit()}}
 	if model != nil {
 		methods[0].Reconstructor = model
+		if pod := model.POD(); pod != nil {
+			methods = append(methods, Method{"pod", pod})
+		}
 	}
 	return Auto{Methods: append(methods,
 		Method{"gp", classical.GaussianProcess{}}, Method{"cubic", classical.Cubic{}},
