@@ -3,6 +3,8 @@ package reconstruct
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // z90 is the number of standard deviations that holds 90% of Gaussian errors.
@@ -54,13 +56,15 @@ func (c *contest) calibrate(entries []*entry, weights []float64, channel int, ro
 	}
 	// In the channel's unit, the variance of each miss that is the field's, and that which is noise.
 	own, noise := make([]float64, len(rows)), make([]float64, len(rows))
-	var total float64
+	var total, inGaps float64
 	for _, g := range guides {
 		total = math.Hypot(total, bars.factors[g])
 	}
 	held := c.plan.held()
 	for _, g := range guides {
-		bars.factors[g] /= total
+		if bars.factors[g] /= total; g.gapSD != nil {
+			inGaps += math.Pow(bars.factors[g]*quantile(c.ofChannel(g.gapSD, channel), 0.5)/unit, 2)
+		}
 		for k, row := range rows {
 			sd := bars.factors[g] * g.sd[row] / unit
 			n := min(bars.factors[g]*noiseOf(g.fit, c.readings.Points[held[row]])/unit, sd)
@@ -71,25 +75,43 @@ func (c *contest) calibrate(entries []*entry, weights []float64, channel int, ro
 	for k := range sd {
 		sd[k] = unit * math.Sqrt(own[k]+noise[k]+tiny*tiny)
 	}
+	sensors := len(c.plan.sensors) > 0
+	if sensors && slices.ContainsFunc(guides, (*entry).trained) {
+		miss = capped(miss, sd)
+	}
 	bars.local, miss = c.fitRoughness(pick(held, rows), miss, sd)
-	bars.scale = scaleToCover(miss, unit, own, noise)
+	bars.scale = scaleToCover(miss, unit, own, noise, inGaps)
+	// Both numbers were chosen on generated advection and Burgers fields.
 	if slices.ContainsFunc(guides, func(g *entry) bool { return c.flattered(g, channel, rows) }) {
 		bars.least = 0.3
+	} else if sensors { // Across the real gaps, which are narrower, errors fall a little faster than the bars do.
+		bars.scale *= 0.8
 	}
 	return bars
+}
+
+// capped limits the misses to a few times what is usual for their bars. A model's linearised hold-out can
+// overshoot at all of a sensor's readings, which may be more than a tenth of them.
+func capped(miss, sd []float64) []float64 {
+	z := floats.DivTo(make([]float64, len(miss)), miss, sd)
+	most := 2.5 * quantile(sizes(z), 0.75)
+	for k := range z {
+		z[k] = min(max(z[k], -most), most) * sd[k]
+	}
+	return z
 }
 
 // flattered reports whether a method finds held-out sensors hardly harder than the gaps, though they are
 // further from the rest. A wave may pass each sensor at the same phases, and then their small misses are no
 // reason to narrow its bars by much.
 func (c *contest) flattered(g *entry, channel int, rows []int) bool {
-	return len(c.plan.sensors) > 0 && g.atGaps != nil && quantile(c.atGaps(g, channel), 0.5) > 0.6*quantile(pick(g.sd, rows), 0.5)
+	return len(c.plan.sensors) > 0 && g.gapSD != nil && quantile(c.ofChannel(g.gapSD, channel), 0.5) > 0.6*quantile(pick(g.sd, rows), 0.5)
 }
 
 // scaleToCover returns the factor on the field's standard deviation with which 90% of the misses are
 // covered. Bars that are too wide shrink together with the noise. For bars that are too narrow the noise
-// is blamed as far as chance allows, and the field for the rest.
-func scaleToCover(miss []float64, unit float64, own, noise []float64) float64 {
+// is blamed as far as chance allows, and the field, whose variance is no less than least, for the rest.
+func scaleToCover(miss []float64, unit float64, own, noise []float64, least float64) float64 {
 	needed := make([]float64, len(miss))
 	for k := range miss {
 		needed[k] = math.Abs(miss[k]/unit) / z90 / math.Sqrt(own[k]+noise[k]+tiny*tiny)
@@ -101,7 +123,7 @@ func scaleToCover(miss []float64, unit float64, own, noise []float64) float64 {
 	}
 	for k := range miss {
 		z := miss[k] / unit / z90
-		needed[k] = math.Sqrt(max(z*z-chance*chance*noise[k], 0) / max(own[k], 1e-3*noise[k], tiny*tiny))
+		needed[k] = math.Sqrt(max(z*z-chance*chance*noise[k], 0) / max(own[k], least, 1e-3*noise[k], tiny*tiny))
 	}
 	return max(quantile(needed, 0.9), both)
 }

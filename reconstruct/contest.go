@@ -111,12 +111,22 @@ func (c *contest) blend() *blend {
 	return b
 }
 
+// score holds out the folds, and looks at what the method says of the gaps.
 func (c *contest) score(ctx context.Context, e *entry) {
-	if e.score(ctx, c.readings, c.plan.folds); e.err != nil || e.sd == nil || len(c.layout.gaps) == 0 {
+	if e.score(ctx, c.readings, c.plan.folds); e.err != nil || e.fit == nil || len(c.layout.gaps) == 0 {
 		return
 	}
-	if e.atGaps, e.err = e.fit.SDAt(c.layout.gapPoints()...); e.err == nil {
-		e.err = c.checkValues(e.atGaps, len(c.layout.gaps))
+	look := func(at func(...[]float64) ([]float64, error)) (values []float64) {
+		if values, e.err = at(c.layout.gapPoints()...); e.err == nil {
+			e.err = c.checkValues(values, len(c.layout.gaps))
+		}
+		return values
+	}
+	if c.model != nil && e.gapValues == nil {
+		e.gapValues = look(e.fit.At)
+	}
+	if e.err == nil && e.sd != nil && e.gapSD == nil {
+		e.gapSD = look(e.fit.SDAt)
 	}
 }
 

@@ -26,7 +26,9 @@ type entry struct {
 		fit   *field.Reconstruction
 		folds [][]int
 	}
-	atGaps []float64 // The fit's standard deviation at the layout's gaps, [gaps, channels], or nil.
+
+	// The fit's values and standard deviations at the layout's gaps, [gaps, channels]. Either may be nil.
+	gapValues, gapSD []float64
 }
 
 // slow reports whether a method learns from scratch, and so is worth fitting only where it must be.

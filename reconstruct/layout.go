@@ -28,7 +28,7 @@ func newLayout(r field.Readings, within *region.Region, rng *rand.Rand) *layout 
 		l.cells = append(l.cells, l.cell(p.At))
 		l.seen[l.point(l.cells[i])] = true
 	}
-	const gaps, tries = 256, 100
+	const gaps, tries = 1024, 25
 	for try := 0; try < gaps*tries && len(l.gaps) < gaps; try++ {
 		if i := rng.IntN(l.grid.Len()); !l.seen[i] && within.Has(l.grid.Point(i)) {
 			l.gaps = append(l.gaps, i)

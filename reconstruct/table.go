@@ -26,8 +26,8 @@ type Table struct {
 type Row struct {
 	Method string
 	RMSE   []float64 // On the held-out readings.
-	// Expected is RMSE scaled to the unobserved points, which lie nearer to the readings than a held-out
-	// sensor does. The weights follow it. It equals RMSE unless whole sensors were held out.
+	// Expected is the RMSE foreseen at the unobserved points, which may lie nearer to the readings than the
+	// held-out ones did, or further. The weights follow it.
 	Expected []float64
 	Weight   []float64
 	Note     string // What sets its errors apart from the others', if anything.
@@ -75,10 +75,7 @@ func (t Table) String() string {
 			title = cmp.Or(t.Channels[c].Name, fmt.Sprint("channel ", c))
 		}
 		line := func(name, rmse, expected, weight string) {
-			if t.Combined.Expected[c] != t.Combined.RMSE[c] && t.Held > 0 {
-				rmse += "\t" + expected
-			}
-			_, _ = fmt.Fprintf(w, "%s\t%s\t%s\n", strings.Join(strings.Fields(name), " "), rmse, weight)
+			_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", strings.Join(strings.Fields(name), " "), rmse, expected, weight)
 		}
 		line(title, "held-out RMSE"+unit, "expected in the gaps", "weight")
 		for _, row := range append(slices.Clone(t.Rows), t.Combined) {

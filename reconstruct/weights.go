@@ -24,12 +24,11 @@ type verdict struct {
 
 func (c *contest) judge(entries []*entry, channel int) verdict {
 	rows, held, unit := c.rowsOf(channel), c.plan.held(), spreads(c.readings)[channel]
-	v := verdict{weights: make([]float64, len(entries))}
-	raw, scaled := make([][]float64, len(entries)), make([][]float64, len(entries))
+	var v verdict
+	raw, f := make([][]float64, len(entries)), c.forecast(entries, channel, rows, unit)
 	for m, e := range entries {
 		raw[m] = pick(e.miss, rows)
-		scaled[m] = c.toGaps(e, channel, rows, unit)
-		v.heldOut, v.expected = append(v.heldOut, rms(raw[m])), append(v.expected, unit*rms(scaled[m]))
+		v.heldOut, v.expected = append(v.heldOut, rms(raw[m])), append(v.expected, unit*math.Hypot(rms(f.miss[m]), f.hidden[m]))
 	}
 	var members [][]int // Of each group, into rows.
 	numbers := map[int]int{}
@@ -40,73 +39,32 @@ func (c *contest) judge(entries []*entry, channel int) verdict {
 		}
 		members[numbers[g]] = append(members[numbers[g]], k)
 	}
-	v.groups, v.weights = len(members), weigh(scaled, members)
+	v.groups, v.weights = len(members), f.weigh(members)
 
 	// Each part is scored with the weights that the other parts give.
 	miss, missAtGaps := make([]float64, len(rows)), make([]float64, len(rows))
 	parts := min(usualFolds, len(members))
 	for part := range parts {
 		from, to := part*len(members)/parts, (part+1)*len(members)/parts
-		weights := weigh(scaled, slices.Concat(members[:from], members[to:]))
+		weights := f.weigh(slices.Concat(members[:from], members[to:]))
 		for _, k := range slices.Concat(members[from:to]...) {
 			for m, w := range weights {
-				miss[k], missAtGaps[k] = miss[k]+w*raw[m][k], missAtGaps[k]+w*scaled[m][k]
+				miss[k], missAtGaps[k] = miss[k]+w*raw[m][k], missAtGaps[k]+w*f.miss[m][k]
 			}
 		}
 	}
-	v.combined = [2]float64{rms(miss), unit * rms(missAtGaps)}
-	if len(c.plan.sensors) == 0 { // They differ only by rounding.
-		v.expected, v.combined[1] = v.heldOut, v.combined[0]
-	}
+	v.combined = [2]float64{rms(miss), unit * math.Hypot(rms(missAtGaps), floats.Dot(v.weights, f.hidden))}
 	v.bars = c.calibrate(entries, v.weights, channel, rows, miss, unit)
 	return v
 }
 
-// toGaps returns a method's misses in the given unit, scaled to what they should be at the gaps. A
-// held-out sensor is twice as far from the rest as any gap, which costs an interpolator far more than it
-// costs a model. The scale is the ratio of the method's own error bars at the two.
-func (c *contest) toGaps(e *entry, channel int, rows []int, unit float64) []float64 {
-	miss := pick(e.miss, rows)
-	floats.Scale(1/unit, miss)
-	g := c.guide(e)
-	if g == nil || g.atGaps == nil || len(rows) == 0 || len(c.plan.sensors) == 0 {
-		return miss
-	}
-	var noise []float64
-	for _, p := range pick(c.readings.Points, pick(c.plan.held(), rows)) {
-		noise = append(noise, noiseOf(g.fit, p))
-	}
-	if ratio := math.Hypot(rms(c.atGaps(g, channel)), rms(noise)) / rms(pick(g.sd, rows)); ratio > 0 && !notFinite(ratio) {
-		floats.Scale(ratio, miss)
-	}
-	return miss
-}
-
-// atGaps returns one channel of a method's standard deviation at the gaps.
-func (c *contest) atGaps(e *entry, channel int) (sd []float64) {
-	for i := channel; i < len(e.atGaps); i += c.readings.NumChannels() {
-		sd = append(sd, e.atGaps[i])
-	}
-	return sd
-}
-
-// weigh returns the weights, non-negative and summing to 1, that give the least squared miss on some
-// groups of readings. miss has shape [methods, readings].
-func weigh(miss [][]float64, groups [][]int) []float64 {
-	readings := slices.Concat(groups...)
-	gram := mat.NewSymDense(len(miss), nil)
-	for m := range miss {
-		for n := range m + 1 {
-			var sum float64
-			for _, k := range readings {
-				sum += miss[m][k] * miss[n][k]
-			}
-			gram.SetSym(m, n, sum/float64(max(len(readings), 1))+tiny*tiny)
-		}
-	}
+// weigh returns the weights, non-negative and summing to 1, that some groups of readings forecast to give
+// the least squared error.
+func (f forecast) weigh(groups [][]int) []float64 {
+	gram := f.moments(slices.Concat(groups...))
 	// A method has to earn its place, the more so the fewer the groups.
 	price := 0.005 + 1/float64(max(len(groups), 1))
-	in := slices.Repeat([]bool{true}, len(miss))
+	in := slices.Repeat([]bool{true}, len(f.miss))
 	weights, loss := simplex(gram, in)
 	for {
 		worst, least := -1, loss*(1+price)
