@@ -85,6 +85,18 @@ func TestWeightsFollowTheErrorInTheGaps(t *testing.T) {
 	near(t, "the expected error", rows[1].Expected[0], alone, alone/4)
 }
 
+// A method that is exact at every reading, and wrong between them, fools any hold-out.
+func TestAModelExposesErrorsBetweenTheReadings(t *testing.T) {
+	truth, r := sample(wave, field.Regular{Stride: 6})
+	aliased := method(func(field.Readings) (*field.Reconstruction, error) {
+		return field.NewReconstruction(2, nil, pointwise(func(at []float64) []float64 { return []float64{wave(at) + math.Sin(10*math.Pi*at[1])} })), nil
+	})
+	trained := model{method: honest(func([]float64, []field.Reading) float64 { return 0.05 }, 1, 1)}
+	result := must(auto(reconstruct.Method{Name: "model", Reconstructor: trained}, reconstruct.Method{Name: "aliased", Reconstructor: aliased}).Combine(t.Context(), r))
+	near(t, "the error", rmse(result.Reconstruction, truth), 0.05, 0.005)
+	near(t, "the aliased method's expected error", result.Table.Rows[1].Expected[0], 0.77, 0.05)
+}
+
 func TestErrorBarsAreRecalibratedAndSamplesAgree(t *testing.T) {
 	truth, r := sample(wave, field.Random{Rate: 0.3, Seed: 2})
 	rising := func(at []float64, _ []field.Reading) float64 { return 0.01 + 0.2*at[1] }

@@ -51,6 +51,7 @@ func (c *contest) rng() *rand.Rand { return rand.New(rand.NewPCG(c.Seed, 0x686f6
 
 // run repairs the readings, and scores every method on the same folds.
 func (c *contest) run(ctx context.Context, askModel bool) {
+	raw := c.readings
 	switch {
 	case c.Trust:
 	case askModel && c.model != nil && c.model.ready(ctx, c.readings):
@@ -66,6 +67,15 @@ func (c *contest) run(ctx context.Context, askModel bool) {
 		}
 	}
 	c.scoreAll(ctx, usualFolds, usualFolds)
+	if c.model != nil && c.model.own != nil && c.refineOffsets() {
+		c.readings, _ = repair(raw, c.faults)
+		for _, e := range append(c.standing(), c.gp) {
+			if e.scored.fit = nil; e != c.model {
+				*e = entry{Method: e.Method}
+			}
+		}
+		c.scoreAll(ctx, usualFolds, usualFolds)
+	}
 }
 
 // scoreAll deals the readings into some folds, and scores the methods on up to limit of them.

@@ -2,7 +2,10 @@ package reconstruct
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/field"
 )
@@ -49,4 +52,35 @@ func named(r field.Readings) field.Readings {
 		}
 	}
 	return r
+}
+
+// refineOffsets corrects the biased sensors' offsets by what the combination still misses them by, if that
+// is steady. A model's estimate is only as accurate as the model, and another method may be far more so.
+// It reports whether any changed.
+func (c *contest) refineOffsets() (changed bool) {
+	if len(c.faults.Sensors) == 0 || len(c.standing()) == 0 {
+		return false
+	}
+	b := c.blend()
+	c.faults.Sensors = slices.Clone(c.faults.Sensors)
+	for k, bias := range c.faults.Sensors {
+		var misses []float64
+		for row, p := range pick(c.readings.Points, c.plan.held()) {
+			if p.Sensor == bias.Sensor && p.Channel == bias.Channel {
+				var miss float64
+				for m, w := range b.channels[p.Channel].weights {
+					miss += w * b.entries[m].miss[row]
+				}
+				misses = append(misses, miss)
+			}
+		}
+		if misses == nil {
+			continue
+		}
+		median := quantile(misses, 0.5)
+		if floats.AddConst(-median, misses); math.Abs(median) > quantile(sizes(misses), 0.5) {
+			c.faults.Sensors[k].Offset, changed = bias.Offset-median, true
+		}
+	}
+	return changed
 }
