@@ -91,30 +91,39 @@ func (b *blend) mean(points []float64) ([]float64, error) {
 
 func (b *blend) sd(points []float64) ([]float64, error) {
 	q := b.query(points)
-	for i, slot := range q.slots {
-		q.blank[slot] = b.channels[i%len(b.channels)].bars.constant
+	sums, err := b.sumParts(q)
+	if err != nil {
+		return nil, err
+	}
+	for i, factor := range b.factors(q, sums) {
+		q.blank[q.slots[i]] = factor * sums[i]
+	}
+	return q.blank, nil
+}
+
+// sumParts returns the standard deviations at a query's points before they are calibrated.
+func (b *blend) sumParts(q query) ([]float64, error) {
+	sums := make([]float64, len(q.slots))
+	for i := range sums {
+		sums[i] = b.channels[i%len(b.channels)].bars.constant
 	}
 	for _, g := range b.guides() {
 		sd, err := g.fit.SDAt(q.points...)
 		if err != nil {
 			return nil, err
 		}
-		for i, slot := range q.slots {
-			q.blank[slot] = math.Hypot(q.blank[slot], b.channels[i%len(b.channels)].bars.factors[g]*sd[i])
+		for i := range sums {
+			sums[i] = math.Hypot(sums[i], b.channels[i%len(b.channels)].bars.factors[g]*sd[i])
 		}
 	}
-	for i, factor := range b.local(q) {
-		q.blank[q.slots[i]] *= factor
-	}
-	return q.blank, nil
+	return sums, nil
 }
 
-// local returns each channel's calibration factor at a query's points.
-func (b *blend) local(q query) (factors []float64) {
-	for _, at := range q.points {
-		for _, v := range b.channels {
-			factors = append(factors, v.bars.at(at))
-		}
+// factors returns what calibrates each of those.
+func (b *blend) factors(q query, sums []float64) []float64 {
+	factors := make([]float64, len(sums))
+	for i, sum := range sums {
+		factors[i] = b.channels[i%len(b.channels)].bars.factor(q.points[i/len(b.channels)], sum)
 	}
 	return factors
 }
@@ -133,7 +142,13 @@ func (b *blend) draw(points []float64, count int, seed uint64) ([][]float64, err
 	if q.points == nil {
 		return draws, nil
 	}
-	local := b.local(q)
+	sums := make([]float64, len(q.slots)) // They matter only under a floor.
+	if slices.ContainsFunc(b.channels, func(v verdict) bool { return v.bars.floor > 0 }) {
+		if sums, err = b.sumParts(q); err != nil {
+			return nil, err
+		}
+	}
+	factors := b.factors(q, sums)
 	for n, g := range b.guides() {
 		centre, err := g.fit.At(q.points...)
 		if err != nil {
@@ -148,7 +163,7 @@ func (b *blend) draw(points []float64, count int, seed uint64) ([][]float64, err
 		}
 		for k, values := range own {
 			for i, slot := range q.slots {
-				draws[k][slot] += local[i] * b.channels[i%len(b.channels)].bars.factors[g] * (values[i] - centre[i])
+				draws[k][slot] += factors[i] * b.channels[i%len(b.channels)].bars.factors[g] * (values[i] - centre[i])
 			}
 		}
 	}

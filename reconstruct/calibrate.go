@@ -19,9 +19,18 @@ type errorBars struct {
 	// The sum is multiplied by scale and the local roughness, but by no less than least.
 	scale, least float64
 	local        *roughness // May be nil.
+	// floor is the least that the sum of the parts is taken to be.
+	floor float64
 }
 
-func (b errorBars) at(point []float64) float64 { return max(b.scale*b.local.at(point), b.least) }
+// factor returns what multiplies the parts at a point, where they sum to sd.
+func (b errorBars) factor(point []float64, sd float64) float64 {
+	factor := max(b.scale*b.local.at(point), b.least)
+	if 0 < sd && sd < b.floor {
+		factor *= b.floor / sd
+	}
+	return factor
+}
 
 // calibrate shapes the bars by the weighted methods' own, and scales them so that they hold 90% of the
 // combination's misses. The misses include the readings' noise, and the bars do not.
@@ -74,6 +83,11 @@ func (c *contest) calibrate(entries []*entry, weights []float64, channel int, ro
 	sd := make([]float64, len(rows))
 	for k := range sd {
 		sd[k] = unit * math.Sqrt(own[k]+noise[k]+tiny*tiny)
+	}
+	// A track's own error is smooth along it and passes for the field, so methods are too sure beside a track.
+	// No held-out track lies that near to test them, and the bars stay as wide as those that were tested.
+	if c.plan.tracks {
+		bars.floor = unit * math.Sqrt(quantile(own, 0.1))
 	}
 	sensors := len(c.plan.sensors) > 0
 	if sensors && slices.ContainsFunc(guides, (*entry).trained) {

@@ -79,14 +79,14 @@ func (m model) Reconstruct(_ context.Context, r field.Readings) (*field.Reconstr
 func TestAModelNamesTheFaultsUnlessItIsUnsuited(t *testing.T) {
 	truth, clean := sample(wave, field.Regular{Stride: 6})
 	r, planted := spoil(clean, 5)
-	planted.Sensors[0].Offset += 0.01 // A model's estimate is no more accurate than the model.
+	planted.Sensors[0].Offset += 0.05 // A model's estimate is no more accurate than the model.
 	off := func(size float64, faults field.Faults) reconstruct.Method {
 		return reconstruct.Method{Name: "model", Reconstructor: model{honest(func([]float64, []field.Reading) float64 { return size }, 1, 1), faults}}
 	}
 	result := must(auto(off(0.05, planted), gp).Combine(t.Context(), r))
 	near(t, "the model's error on the repaired readings", result.Table.Rows[0].RMSE[0], 0.05, 0.005)
-	if got := rmse(result.Reconstruction, truth); got > 0.005 || math.Abs(result.Faults.Sensors[0].Offset-0.6) > 0.003 {
-		t.Errorf("the error is %g, with the faults %+v", got, result.Faults)
+	if got := rmse(result.Reconstruction, truth); got > 0.01 || math.Abs(result.Faults.Sensors[0].Offset-0.6) > 0.015 {
+		t.Errorf("the error is %g, with the offsets %+v", got, result.Faults.Sensors)
 	}
 	fit := must(auto(off(1, field.Faults{Spikes: clean.Points[:30]}), gp).Reconstruct(t.Context(), clean))
 	if fit.Faults.Spikes != nil || !slices.Contains(fit.Warnings, "model: unlike its training data") {

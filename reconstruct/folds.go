@@ -22,6 +22,7 @@ type plan struct {
 	group   []int          // Of each reading. A group is never split.
 	folds   [][]int        // The readings of each fold that is used.
 	spacing []float64      // For each axis, about how many cells lie between readings that tell different things.
+	tracks  bool           // The groups are moving sensors, or runs of their readings.
 	text    string
 }
 
@@ -127,7 +128,7 @@ func (p *plan) groupSensors(r field.Readings) (groups int, inLine bool) {
 	for _, s := range p.sensors {
 		key := fmt.Sprint(position(s))
 		if !stationary(r, s) {
-			key, inLine = "track "+s.Name, false
+			key, inLine, p.tracks = "track "+s.Name, false, true
 		}
 		if _, known := numbers[key]; !known {
 			numbers[key] = len(numbers)

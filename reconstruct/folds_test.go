@@ -103,3 +103,33 @@ func TestManyReadingsTakeOneFold(t *testing.T) {
 		t.Errorf("there were %d fits, for %s", len(fits), table.HeldOut)
 	}
 }
+
+// A track's own error is smooth along it, so a Gaussian process takes it for the field, and is too sure just
+// past the track's ends, where no held-out track lies.
+func TestErrorBarsAllowForEachTracksOwnError(t *testing.T) {
+	g := field.Grid{field.Span("t", 0, 1, 60), field.Span("x", 0, 1, 120)}
+	truth := must(field.FromFunc(g, wave))
+	for _, own := range []float64{0.2, 0} {
+		rng, r := rand.New(rand.NewPCG(1, 2)), field.Readings{Grid: g}
+		for frame := range 60 {
+			for from := rng.IntN(30); from < 120; from += 20 + rng.IntN(30) {
+				offset := own * rng.NormFloat64()
+				for i := frame*120 + from; i < frame*120+min(from+14, 120); i++ {
+					r.Points = append(r.Points, field.Reading{At: g.Point(i), Value: truth.Values[i] + offset})
+				}
+			}
+		}
+		fit := must(reconstruct.Auto{Methods: []reconstruct.Method{gp}, Trust: true}.Reconstruct(t.Context(), r))
+		c := must(field.ScoreSD(must(fit.On(g)), must(fit.SD(g)), must(truth.Without(r))))
+		at := r.Points[500].At
+		mean, sd := must(fit.At(at))[0], must(fit.SDAt(at))[0]
+		var squares float64
+		for _, draw := range must(fit.Posterior.Draw(at, 1000, 1)) {
+			squares += (draw[0] - mean) * (draw[0] - mean) / 1000
+		}
+		near(t, "the samples' standard deviation on a track", math.Sqrt(squares), sd, sd/5+1e-5)
+		if c.Coverage < 0.85 || c.Coverage > 0.95 {
+			t.Errorf("with errors of %g on each track, got %+v", own, c)
+		}
+	}
+}

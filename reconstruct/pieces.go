@@ -33,6 +33,7 @@ func (p *plan) groupPieces(l *layout, first, folds int, rng *rand.Rand) (pieces 
 		middles := l.runMiddles(anchors, axis)
 		if inRun, runs := box(middles, nil); runs >= leastPieces {
 			anchors, numbers, pieces, text = middles, inRun, runs, "unbroken runs of readings"
+			p.tracks = true
 		}
 	}
 	smallest := text
