@@ -73,6 +73,10 @@ type Config struct {
 	// are free parameters, as in the paper, and each moves only when its trajectory is in a batch.
 	// It applies to [Train] alone.
 	Encoder bool
+	// Recompute takes the same gradient without keeping the solver's activations: it computes each step
+	// again on the way back, and [Train] decodes a frame at a time. Memory then holds the solution and
+	// one step, at the price of a second solve.
+	Recompute bool `json:",omitempty"`
 }
 
 // DefaultConfig returns the paper's network, with a training of a few minutes on two cores.

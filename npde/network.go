@@ -41,10 +41,17 @@ func (n network) solveAt(s nn.Scope, times solver.Axis, codes *Node) *Node {
 	for k := range order {
 		order[k] = k
 	}
-	if n.Order == TimeFirst {
-		return Transpose(Reshape(p.Solve(codes, order...), n.frames, n.nodes, -1, n.Latent), 0, 1)
+	if n.Order == SpaceFirst {
+		order = append(order[1:], 0)
 	}
-	return Reshape(p.Solve(codes, append(order[1:], 0)...), n.nodes, n.frames, -1, n.Latent)
+	h := p.Solve(codes, order...)
+	if n.Recompute {
+		h = p.Recomputed(h, codes, s.In("dynamics").Trained(), order...)
+	}
+	if n.Order == TimeFirst {
+		return Transpose(Reshape(h, n.frames, n.nodes, -1, n.Latent), 0, 1)
+	}
+	return Reshape(h, n.nodes, n.frames, -1, n.Latent)
 }
 
 func (n network) dynamics(s nn.Scope, coords, h *Node) *Node {
@@ -94,13 +101,34 @@ func (n network) penalties(codes, h *Node) *Node {
 }
 
 // checkStepSize refuses a step that solves so many windows and decodes so many points that it cannot fit.
-func (n network) checkStepSize(windows, points int, remedy string) error {
-	evaluations := float64(windows) * float64(n.frames*n.nodes*solver.Methods[string(n.Solver)].Order)
-	numbers := evaluations*float64(n.Dynamics.Width*n.Dynamics.Depth+2*n.Latent) + float64(points)*float64(n.Decoder.Width*n.Decoder.Depth+n.Latent)
-	if err := memory.Check(3 * 4 * numbers); err != nil { // Values, activations and gradients, in float32.
-		return fmt.Errorf("npde: cannot take a step: %w; lower %s", err, remedy)
+func (n network) checkStepSize(windows, points int, settings string) error {
+	if err := memory.Check(n.stepBytes(windows, points)); err != nil {
+		return fmt.Errorf("npde: cannot take a step: %w; lower %s", err, n.remedy(settings))
 	}
 	return nil
+}
+
+// remedy says what to do about a step that does not fit, after the word "lower".
+func (n network) remedy(settings string) string {
+	if n.Recompute {
+		return settings
+	}
+	return settings + ", or set Recompute"
+}
+
+// stepBytes estimates the memory of such a step.
+func (n network) stepBytes(windows, points int) float64 {
+	states := float64(windows) * float64(n.frames*n.nodes)
+	numbers := states * float64(solver.Methods[string(n.Solver)].Order*(n.Dynamics.Width*n.Dynamics.Depth+2*n.Latent))
+	if n.Recompute { // One step of the last march, and the solution with its copies.
+		steps := n.frames
+		if n.Order == TimeFirst {
+			steps = n.sides[len(n.sides)-1]
+		}
+		numbers = numbers/float64(steps) + states*float64(2*n.Latent)
+	}
+	numbers += float64(points) * float64(n.Decoder.Width*n.Decoder.Depth+n.Latent)
+	return 3 * 4 * numbers // Values, activations and gradients, in float32.
 }
 
 func hookResult(hook string, got *Node, want ...int) *Node {

@@ -46,7 +46,7 @@ func newSparseProblem(n network, u []units.Units, records ...field.Readings) (*s
 	// A small record gains nothing from sampling.
 	sites /= len(records)
 	p.rows = min(sites, max(2048/p.batch, int(n.Share*float64(sites)), 1))
-	return p, n.checkStepSize(p.batch*p.windows, p.batch*p.rows, "Frames, Batch, Share, Cells or the widths")
+	return p, n.checkStepSize(p.batch*p.windows, p.batch*p.rows, "Frames, "+trainSizes)
 }
 
 // spec returns the inputs and the code of the problem's run.
@@ -67,7 +67,7 @@ func (p *sparseProblem) spec(job train.Job, from *Model) (store.Spec, error) {
 func (p *sparseProblem) job(name string) train.Job {
 	rows := p.batch * p.rows
 	return train.Job{
-		Config: p.training(), Name: name,
+		Config: p.training(), Name: name, Remedy: p.remedy("Frames, " + trainSizes),
 		Forms: []train.Form{{
 			Inputs: []shapes.Shape{
 				nn.Ints(p.batch, 1), nn.Floats(p.batch*p.windows, p.Latent), nn.Ints(p.around*rows, 1), nn.Floats(p.around*rows, 1),

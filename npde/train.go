@@ -27,6 +27,9 @@ var ErrDiverged = train.ErrDiverged
 // codesName is the variable that holds free codes.
 const codesName = "codes"
 
+// trainSizes are the settings that the memory of a training step grows with.
+const trainSizes = "Batch, Share, Cells or the widths"
+
 // Train learns a model from trajectories that share one grid of time and space. NaN marks a gap.
 //
 // The result is kept in the run store under the data, the config and the code, hooks included, so a
@@ -82,7 +85,15 @@ func newTrainer(data field.Dataset, c Config, from *Model) (*trainer, error) {
 		return nil, err
 	}
 	windows := t.batch * t.windows
-	return t, t.checkStepSize(windows, windows*t.frames*t.columns(), "Batch, Share, Cells or the widths")
+	return t, t.checkStepSize(windows, windows*t.decodedAtOnce(), trainSizes)
+}
+
+// decodedAtOnce returns how many points of a window the decoder holds.
+func (t *trainer) decodedAtOnce() int {
+	if t.Recompute {
+		return t.columns()
+	}
+	return t.frames * t.columns()
 }
 
 func (t *trainer) run(ctx context.Context) (*store.Result, error) {
@@ -172,7 +183,7 @@ func (t *trainer) job() train.Job {
 		source = nn.Floats(windows, t.features())
 	}
 	return train.Job{
-		Config: t.training(), Name: "training",
+		Config: t.training(), Name: "training", Remedy: t.remedy(trainSizes),
 		Forms: []train.Form{{
 			Inputs: []shapes.Shape{
 				source, nn.Floats(windows, t.Latent),
@@ -182,14 +193,29 @@ func (t *trainer) job() train.Job {
 				source, noise, interpolation, observed, weights := in[0], in[1], in[2], in[3], in[4]
 				codes := t.codes(s, source)
 				h := t.solve(s, Add(codes, noise))
-				predicted := t.decode(s, Reshape(h, -1, t.Latent), func(z *Node) *Node {
-					return Reshape(nn.Product(interpolation, Reshape(z, t.nodes, -1)), rows, -1)
-				})
-				misfit := Div(ReduceAllSum(Mul(t.misfit(predicted, observed), weights)), MaxScalar(ReduceAllSum(weights), 1))
+				misfit := Div(t.totalMisfit(s, h, interpolation, observed, weights), MaxScalar(ReduceAllSum(weights), 1))
 				return Add(misfit, t.penalties(codes, h))
 			},
 		}},
 	}
+}
+
+// totalMisfit decodes h [nodes, frames, batch, Latent], and sums its misfit to what samples.targets
+// returned. With Recompute it takes a frame at a time, or the decoder would hold what the solver spared.
+func (t *trainer) totalMisfit(s nn.Scope, h, interpolation, observed, weights *Node) *Node {
+	sum := func(h, observed, weights *Node) *Node {
+		predicted := t.decode(s, Reshape(h, -1, t.Latent), func(z *Node) *Node {
+			return Reshape(nn.Product(interpolation, Reshape(z, t.nodes, -1)), observed.Shape().Dim(0), -1)
+		})
+		return ReduceAllSum(Mul(t.misfit(predicted, observed), weights))
+	}
+	if !t.Recompute {
+		return sum(h, observed, weights)
+	}
+	observed, weights = Reshape(observed, t.columns(), t.frames, -1), Reshape(weights, t.columns(), t.frames, -1)
+	return s.In("decoder").SumInTurn(h, 1, func(i int, h *Node) *Node {
+		return sum(h, Reshape(nn.Pick(observed, 1, i), -1, t.channels), Reshape(nn.Pick(weights, 1, i), -1, t.channels))
+	})
 }
 
 // codes returns [batch, Latent], from the windows' features or from the trajectories' indices.

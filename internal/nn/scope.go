@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	. "github.com/gomlx/gomlx/pkg/core/graph"
@@ -80,6 +81,16 @@ func (s Scope) Variable(name string, role Role, mean, sd float64, dims ...int) *
 
 // Variables returns every variable declared so far, in any scope.
 func (s Scope) Variables() []Variable { return slices.Clone(s.p.variables) }
+
+// Trained returns the nodes of the variables declared so far below this scope, less the fixed ones.
+func (s Scope) Trained() (nodes []*Node) {
+	for _, v := range s.p.variables {
+		if v.Role != Fixed && (s.path == "" || strings.HasPrefix(v.Name, s.path+"/")) {
+			nodes = append(nodes, v.Node)
+		}
+	}
+	return nodes
+}
 
 // Update makes each run of the program replace the variable by next.
 func (s Scope) Update(variable, next *Node) {

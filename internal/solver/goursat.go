@@ -41,11 +41,14 @@ func (p Problem) Solve(corner *Node, order ...int) *Node {
 	h := corner
 	p.quadratures = map[int]*Node{}
 	for k, axis := range order {
-		h = Stack(p.Method.March(p.Axes[axis], h, func(at Place, h *Node) *Node {
-			return p.slope(order[:k], axis, at, h)
-		}), k)
+		h = Stack(p.Method.March(p.Axes[axis], h, p.rate(order[:k], axis)), k)
 	}
 	return h
+}
+
+// rate returns the ODE along one axis of everything that has been solved.
+func (p Problem) rate(solved []int, axis int) func(Place, *Node) *Node {
+	return func(at Place, h *Node) *Node { return p.slope(solved, axis, at, h) }
 }
 
 // Slope returns the equation's derivative along the last axis of order, for h as Solve returned it.
@@ -54,7 +57,7 @@ func (p Problem) Slope(h *Node, order ...int) *Node {
 	p.quadratures = map[int]*Node{}
 	slopes := make([]*Node, p.Axes[order[k]].Len())
 	for i := range slopes {
-		slopes[i] = p.slope(order[:k], order[k], Place{Index: i}, Squeeze(SliceAxis(h, k, AxisElem(i)), k))
+		slopes[i] = p.slope(order[:k], order[k], Place{Index: i}, nn.Pick(h, k, i))
 	}
 	return Stack(slopes, k)
 }
@@ -79,11 +82,7 @@ func (p Problem) slope(solved []int, axis int, at Place, h *Node) *Node {
 				term = p.integrate(term, k, other)
 			}
 		}
-		if sum == nil {
-			sum = term
-		} else {
-			sum = Add(term, sum)
-		}
+		sum = nn.Accumulate(sum, term)
 	}
 	return sum
 }

@@ -37,14 +37,19 @@ func (a Axis) At(p Place, row int) float64 {
 func (m Method) March(axis Axis, y *Node, rate func(at Place, y *Node) *Node) []*Node {
 	ys := []*Node{y}
 	for i := range axis.Len() - 1 {
-		var slopes []*Node
-		for stage, c := range m.c {
-			slopes = append(slopes, rate(Place{i, c}, axis.advance(i, y, m.a[stage], slopes)))
-		}
-		y = axis.advance(i, y, m.b, slopes)
+		y = m.step(axis, i, y, rate)
 		ys = append(ys, y)
 	}
 	return ys
+}
+
+// step takes y across interval i of the axis.
+func (m Method) step(axis Axis, i int, y *Node, rate func(at Place, y *Node) *Node) *Node {
+	var slopes []*Node
+	for stage, c := range m.c {
+		slopes = append(slopes, rate(Place{i, c}, axis.advance(i, y, m.a[stage], slopes)))
+	}
+	return axis.advance(i, y, m.b, slopes)
 }
 
 // advance returns y + (the length of interval i) × Σ weights[k] slopes[k].

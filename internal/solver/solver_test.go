@@ -121,14 +121,14 @@ func TestSlopeMatchesExactDerivative(t *testing.T) {
 	}
 }
 
-// h = exp(Σ rates[k] x_k) has the mixed derivative h × Π rates[k] along any set of axes.
+// h = exp(Σ rates[k] (x_k + x_k²/4)) has the mixed derivative h × Π rates[k] (1 + x_k/2) along any set of axes.
 func TestThreeAxes(t *testing.T) {
 	rates := []float64{0.7, -1.1, 0.4}
-	p := Problem{Axes: []Axis{{points(6, 1, 0.2)}, {points(7, 1, 0)}, {points(8, 1, -0.2)}}, Method: RK4}
-	p.Derivative = func(along Set, _, h *Node) *Node {
+	p := Problem{Axes: []Axis{{points(8, 1, 0.2)}, {points(9, 0.9, 0)}, {points(10, 0.8, -0.2)}}, Method: RK4}
+	p.Derivative = func(along Set, coords, h *Node) *Node {
 		for k, rate := range rates {
 			if along.Has(k) {
-				h = MulScalar(h, rate)
+				h = Mul(h, MulScalar(AddScalar(column(coords, k), 2), rate/2))
 			}
 		}
 		return h
@@ -139,7 +139,8 @@ func TestThreeAxes(t *testing.T) {
 			exponent, rest := 0.0, i
 			for k := 2; k >= 0; k-- {
 				x := p.Axes[order[k]][0]
-				exponent, rest = exponent+rates[order[k]]*x[rest%len(x)], rest/len(x)
+				at := x[rest%len(x)]
+				exponent, rest = exponent+rates[order[k]]*(at+at*at/4), rest/len(x)
 			}
 			if want := math.Exp(exponent); !(math.Abs(got-want) < 2e-4) {
 				t.Fatalf("order %v, point %d: got %g, want %g", order, i, got, want)
