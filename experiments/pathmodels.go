@@ -36,15 +36,18 @@ func (c PathIndependence) solvePDE(s nn.Scope, axis solver.Axis, corner *Node, f
 	return h, func() *Node { return p.Slope(h, first, 1-first) }
 }
 
-// solveODEs follows the paper's equations 2 and 3: each network sees its own coordinate and the state.
+// odeRate is one axis's Neural ODE, which sees its own coordinate and the state.
+func odeRate(s nn.Scope, axis solver.Axis, along, width int) func(solver.Place, *Node) *Node {
+	return func(at solver.Place, h *Node) *Node {
+		coord := BroadcastToDims(Scalar(h.Graph(), h.DType(), axis.At(at, 0)), h.Shape().Dim(0), 1)
+		return derivative(s.In(fmt.Sprint("derivative", along)), coord, h, width)
+	}
+}
+
+// solveODEs follows the paper's equations 2 and 3.
 func (c PathIndependence) solveODEs(s nn.Scope, axis solver.Axis, corner *Node, first int) (*Node, func() *Node) {
 	width := int(math.Ceil(float64(c.Width) * math.Sqrt(1.5))) // Two networks against three.
-	rate := func(along int) func(solver.Place, *Node) *Node {
-		return func(at solver.Place, h *Node) *Node {
-			coord := BroadcastToDims(Scalar(h.Graph(), h.DType(), axis.At(at, 0)), h.Shape().Dim(0), 1)
-			return derivative(s.In(fmt.Sprint("derivative", along)), coord, h, width)
-		}
-	}
+	rate := func(along int) func(solver.Place, *Node) *Node { return odeRate(s, axis, along, width) }
 	method := solver.Methods[string(c.Solver)]
 	lines := method.March(axis, Concatenate(method.March(axis, corner, rate(first)), 0), rate(1-first))
 	return InsertAxes(Stack(lines, 1), 2), func() *Node {
@@ -77,30 +80,45 @@ func (c PathIndependence) solve(s nn.Scope, truth *field.Field, with pathSolver,
 }
 
 func (c PathIndependence) train(ctx context.Context, name string, truth *field.Field, with pathSolver) (PathModel, error) {
-	job := train.Job{
-		Name: name, Config: train.Config{Steps: c.Steps, Rate: c.LearningRate, Clip: 0.1, Muon: true, Seed: c.Seed},
-		Forms: []train.Form{{
-			Loss: func(s nn.Scope, _ []*Node) *Node {
-				f, _ := c.solve(s, truth, with, 0)
-				return nn.MeanSquare(Sub(Reshape(f, -1), Const(f.Graph(), nn.Convert[float32](truth.Values))))
-			},
-		}},
-	}
-	code, err := job.Fingerprint()
+	job := pathJob(name, train.Config{Steps: c.Steps, Rate: c.LearningRate, Seed: c.Seed}, truth, func(s nn.Scope) *Node {
+		f, _ := c.solve(s, truth, with, 0)
+		return Reshape(f, -1)
+	})
+	weights, err := trainPath(ctx, job, c.State, c.Points, c.Width, c.Solver)
 	if err != nil {
 		return PathModel{}, err
+	}
+	return c.evaluate(truth, with, weights)
+}
+
+// pathJob fits what solve returns to the truth's values.
+func pathJob(name string, c train.Config, truth *field.Field, solve func(nn.Scope) *Node) train.Job {
+	c.Clip, c.Muon = 0.1, true
+	return train.Job{Name: name, Config: c, Forms: []train.Form{{
+		Loss: func(s nn.Scope, _ []*Node) *Node {
+			f := solve(s)
+			return nn.MeanSquare(Sub(f, Const(f.Graph(), nn.Convert[float32](truth.Values))))
+		},
+	}}}
+}
+
+// trainPath returns the job's weights. The sizes only describe its run.
+func trainPath(ctx context.Context, job train.Job, state, points, width int, method npde.Solver) (map[string]store.Tensor, error) {
+	code, err := job.Fingerprint()
+	if err != nil {
+		return nil, err
 	}
 	spec := store.Spec{Kind: "path-independence", Version: 1, Code: code, Config: struct {
 		Model                string
 		State, Points, Width int
 		Solver               npde.Solver
 		Training             train.Config
-	}{name, c.State, c.Points, c.Width, c.Solver, job.Config}}
-	result, err := job.Stored(ctx, spec, train.Feed{})
+	}{job.Name, state, points, width, method, job.Config}}
+	weights, err := job.Stored(ctx, spec, train.Feed{})
 	if err != nil {
-		return PathModel{}, fmt.Errorf("experiments: training the %s: %w", name, err)
+		return nil, fmt.Errorf("experiments: training the %s: %w", job.Name, err)
 	}
-	return c.evaluate(truth, with, result)
+	return weights, nil
 }
 
 func (c PathIndependence) evaluate(truth *field.Field, with pathSolver, weights map[string]store.Tensor) (PathModel, error) {
@@ -134,10 +152,15 @@ func (c PathIndependence) evaluate(truth *field.Field, with pathSolver, weights 
 	}
 	m.ErrorXY, m.ErrorYX = minus(m.XY, truth), minus(m.YX, truth)
 	m.RMSEXY, m.RMSEYX, m.Gap = rms(m.ErrorXY), rms(m.ErrorYX), rms(minus(m.XY, m.YX))
-	for _, v := range program.Variables() {
+	m.Weights = countWeights(program)
+	return m, nil
+}
+
+func countWeights(p *nn.Program) (count int) {
+	for _, v := range p.Variables() {
 		if v.Role != nn.Fixed {
-			m.Weights += v.Node.Shape().Size()
+			count += v.Node.Shape().Size()
 		}
 	}
-	return m, nil
+	return count
 }

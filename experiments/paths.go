@@ -69,26 +69,30 @@ func (p *Paths) String() string {
 
 // Validate reports every field that is out of range.
 func (c PathIndependence) Validate() error {
-	var errs []error
+	errs := checkPathTraining(c.State, c.Points, 257, c.Width, c.Steps, c.Solver, c.LearningRate)
+	if c.Target == nil {
+		errs = append(errs, errors.New("experiments: Target is nil; start from DefaultPathIndependence"))
+	}
+	return errors.Join(errs...)
+}
+
+func checkPathTraining(state, points, mostPoints, width, steps int, method npde.Solver, rate float64) (errs []error) {
 	within := func(name string, value, least, most int) {
 		if value < least || value > most {
 			errs = append(errs, fmt.Errorf("experiments: %s is %d, want %d to %d", name, value, least, most))
 		}
 	}
-	within("State", c.State, 1, 256)
-	within("Points", c.Points, 2, 257)
-	within("Width", c.Width, 1, 1024)
-	within("Steps", c.Steps, 1, 1e8)
-	if c.Target == nil {
-		errs = append(errs, errors.New("experiments: Target is nil; start from DefaultPathIndependence"))
+	within("State", state, 1, 256)
+	within("Points", points, 2, mostPoints)
+	within("Width", width, 1, 1024)
+	within("Steps", steps, 1, 1e8)
+	if _, ok := solver.Methods[string(method)]; !ok {
+		errs = append(errs, fmt.Errorf("experiments: Solver is %q, want npde.Euler, npde.Heun or npde.RK4", method))
 	}
-	if _, ok := solver.Methods[string(c.Solver)]; !ok {
-		errs = append(errs, fmt.Errorf("experiments: Solver is %q, want npde.Euler, npde.Heun or npde.RK4", c.Solver))
+	if !(rate > 0) || math.IsInf(rate, 0) {
+		errs = append(errs, fmt.Errorf("experiments: LearningRate is %g, want a finite number above 0", rate))
 	}
-	if !(c.LearningRate > 0) || math.IsInf(c.LearningRate, 0) {
-		errs = append(errs, fmt.Errorf("experiments: LearningRate is %g, want a finite number above 0", c.LearningRate))
-	}
-	return errors.Join(errs...)
+	return errs
 }
 
 // Run trains both models, or loads them, and solves each along both paths.

@@ -12,7 +12,7 @@ const maxWindow = 1024
 // Config says how a trajectory is cut into overlapping windows.
 type Config struct {
 	Window     int     // Frames per window, at most 1,024. Longer windows are harder to optimise.
-	Overlap    int     // Frames that neighbouring windows share.
+	Overlap    int     // Frames that neighbouring windows share. With 1 they only meet, as in classical multiple shooting.
 	Continuity float64 // Weight of the gap between windows in the loss; 0 turns it off.
 }
 
@@ -105,14 +105,9 @@ func (p Plan) Cut(values []float64) ([][]float64, error) {
 
 // Stitch joins windows, each [Window, size], into [frames, size], blending overlaps as [Plan.Cover] says.
 func (p Plan) Stitch(windows [][]float64) ([]float64, error) {
-	if len(windows) != p.Windows() {
-		return nil, fmt.Errorf("shooting: got %d windows, want %d", len(windows), p.Windows())
-	}
-	size := max(len(windows[0])/max(p.window, 1), 1)
-	for b, w := range windows {
-		if len(w) != p.window*size {
-			return nil, fmt.Errorf("shooting: window %d has %d values, want %d frames of %d", b, len(w), p.window, size)
-		}
+	size, err := p.frameSize(windows)
+	if err != nil {
+		return nil, err
 	}
 	values := make([]float64, p.frames*size)
 	for frame := range p.frames {
@@ -123,4 +118,18 @@ func (p Plan) Stitch(windows [][]float64) ([]float64, error) {
 		}
 	}
 	return values, nil
+}
+
+// frameSize checks that the windows are the plan's, and returns the number of values in a frame.
+func (p Plan) frameSize(windows [][]float64) (int, error) {
+	if len(windows) != p.Windows() {
+		return 0, fmt.Errorf("shooting: got %d windows, want %d", len(windows), p.Windows())
+	}
+	size := max(len(windows[0])/max(p.window, 1), 1)
+	for b, w := range windows {
+		if len(w) != p.window*size {
+			return 0, fmt.Errorf("shooting: window %d has %d values, want %d frames of %d", b, len(w), p.window, size)
+		}
+	}
+	return size, nil
 }

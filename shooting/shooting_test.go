@@ -73,6 +73,32 @@ func TestBlendIsContinuous(t *testing.T) {
 	})
 }
 
+// Window b is shifted by b² in one channel, and is left as it was cut in the other.
+func TestSeamsFindAPlantedShift(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		c, frames, p := drawPlan(t, 1)
+		windows, err := p.Cut(rapid.SliceOfN(rapid.Float64Range(-1, 1), 6*frames, 6*frames).Draw(t, "values"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for b, w := range windows {
+			for i := 0; i < len(w); i += 2 {
+				w[i] += float64(b * b)
+			}
+			w[0] = math.NaN()
+		}
+		seams, err := p.Seams(windows, 2)
+		if err != nil || len(seams) != len(windows)-1 {
+			t.Fatalf("got %d seams between %d windows, %v", len(seams), len(windows), err)
+		}
+		for b, s := range seams {
+			if s.First != p.Start(b+1) || s.Last != s.First+c.Overlap-1 || s.Last >= frames || !floats.EqualApprox(s.Gap, []float64{float64(2*b + 1), 0}, 1e-9) {
+				t.Fatalf("seam %d is %+v", b, s)
+			}
+		}
+	})
+}
+
 func TestBadInput(t *testing.T) {
 	plan := func(c shooting.Config, frames int) error { _, err := c.Plan(frames); return err }
 	p, err := shooting.DefaultConfig().Plan(20)
@@ -83,7 +109,9 @@ func TestBadInput(t *testing.T) {
 	_, few := p.Stitch(nil)
 	_, ragged := p.Stitch([][]float64{make([]float64, 9), nil, nil})
 	_, zero := shooting.Plan{}.Cut([]float64{1})
+	_, channels := p.Seams([][]float64{make([]float64, 9), make([]float64, 9), make([]float64, 9)}, 2)
 	for want, err := range map[string]error{
+		"into 2 channels":    channels,
 		"Overlap is 9":       plan(shooting.Config{Window: 9, Overlap: 9}, 10),
 		"Window is 0":        plan(shooting.Config{}, 10),
 		"Continuity is NaN":  plan(shooting.Config{Window: 3, Overlap: 1, Continuity: math.NaN()}, 10),

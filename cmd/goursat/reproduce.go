@@ -21,6 +21,9 @@ type experiment func(context.Context, experiments.Budget) (map[string]*runs.Tabl
 
 var namedExperiments = map[string]experiment{
 	"path-independence":     reproducePaths,
+	"path-independence-3d":  reproducePaths3D,
+	"multiple-shooting":     reproduceShooting,
+	"paper-recipe":          reproducePaperRecipe,
 	"sparse-reconstruction": reproduceSparse,
 	"finer-grids":           reproduceFiner,
 	"twice-the-resolution":  reproduceTwice,
