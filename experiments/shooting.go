@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
+	"slices"
 
 	"github.com/goursat-lab/goursat/datasets/equations"
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/progress"
-	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/npde"
 	"github.com/goursat-lab/goursat/reconstruct/classical"
 	"github.com/goursat-lab/goursat/runs"
@@ -34,14 +33,15 @@ type MultipleShooting struct {
 func DefaultMultipleShooting(b Budget) MultipleShooting {
 	eq, model := equations.DefaultPDEBenchBurgers(), npde.DefaultConfig()
 	eq.Frames, eq.Points = b.Choose(9, 33, 100), b.Choose(8, 32, 128)
-	model.Steps = b.Choose(3, 600, 10_000)
+	model.Steps = b.Choose(3, 1000, 10_000)
 	if b != Full {
 		eq.Interval, model.Cells, model.Share, model.LearningRate = 0.04, b.Choose(2, 8, 0), 0.5, 0.01
 		model.Latent, model.Dynamics.Width, model.Decoder.Width = b.Choose(4, 16, 0), 32, 32
+		model.Optimizer = npde.Adam // At this size Muon would be most of a step, and hide what the windows cost.
 	}
 	c := MultipleShooting{
 		Equation: eq, Train: b.Choose(8, 256, 1800), Test: b.Choose(1, 16, 200), TestSeed: TestSeed,
-		Model: model, Rate: 0.05, Seeds: []uint64{1, 2, 3}[:b.Choose(1, 1, 3)],
+		Model: model, Rate: 0.1, Seeds: []uint64{1, 2, 3}[:b.Choose(1, 1, 3)],
 	}
 	cuts := [][2]int{{2, 1}, {3, 1}, {5, 1}, {9, 1}, {17, 1}, {eq.Frames, 1}, {9, 2}, {9, 3}, {9, 5}}
 	if b == Smoke {
@@ -72,7 +72,7 @@ func (c MultipleShooting) Validate() error {
 //
 //   - "RMSE", pooled over all points of all test trajectories;
 //   - "seam gap", the root mean square of every [npde.Seam], which single shooting lacks;
-//   - "training seconds", the steps at the pace of the fastest quarter second, when they were first taken.
+//   - "seconds" and "CPU seconds" of the training's steps, when they were first taken.
 func (c MultipleShooting) Run(ctx context.Context) (*runs.Table, error) {
 	train, test, err := c.data(ctx)
 	if err != nil {
@@ -80,7 +80,7 @@ func (c MultipleShooting) Run(ctx context.Context) (*runs.Table, error) {
 	}
 	table, err := runs.Sweep(ctx, c.Model, c.Seeds, func(ctx context.Context, config npde.Config, seed uint64) ([]runs.Metric, error) {
 		config.Seed = seed
-		model, seconds, err := timedTraining(ctx, train, config)
+		model, times, err := timedTraining(ctx, train, config)
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (c MultipleShooting) Run(ctx context.Context) (*runs.Table, error) {
 			return nil, err
 		}
 		gap, err := c.seamGap(ctx, test, model)
-		return append(append(metrics, gap...), seconds), err
+		return slices.Concat(metrics, gap, times), err
 	}, runs.Vary("cut", func(config *npde.Config, cut shooting.Config) { config.Shooting = cut }, c.Cuts...))
 	if table == nil {
 		return nil, err
@@ -105,24 +105,26 @@ func (c MultipleShooting) Run(ctx context.Context) (*runs.Table, error) {
 	return table, err
 }
 
-// Recipes sets the paper's recipe beside Model, with the factors "training" and "fitting" and the metrics
-// "RMSE" and "training seconds". The paper's is [npde.PaperConfig] with Model's sizes, batch and steps,
-// and [npde.Model.Descent]. A last row has linear interpolation.
+// Recipes trains by [npde.PaperConfig] and by [npde.DefaultConfig], both with Model's sizes, batch and
+// steps, and fits each by the paper's [npde.Model.Descent] and by [npde.Model.Reconstruct]. The table has
+// the factors "training" and "fitting", Run's metrics but for the gap, and a last row for linear interpolation.
 func (c MultipleShooting) Recipes(ctx context.Context) (*runs.Table, error) {
 	train, test, err := c.data(ctx)
 	if err != nil {
 		return nil, err
 	}
-	paper, ours := npde.PaperConfig(), c.Model
-	paper.Latent, paper.Dynamics, paper.Decoder, paper.Cells = ours.Latent, ours.Dynamics, ours.Decoder, ours.Cells
-	paper.Batch, paper.Steps = ours.Batch, ours.Steps
+	shrunk := func(recipe npde.Config) npde.Config {
+		recipe.Latent, recipe.Dynamics, recipe.Decoder, recipe.Cells = c.Model.Latent, c.Model.Dynamics, c.Model.Decoder, c.Model.Cells
+		recipe.Batch, recipe.Steps = c.Model.Batch, c.Model.Steps
+		return recipe
+	}
 	type trial struct {
 		config  npde.Config
 		descent bool
 	}
 	table, err := runs.Sweep(ctx, trial{}, c.Seeds, func(ctx context.Context, t trial, seed uint64) ([]runs.Metric, error) {
 		t.config.Seed = seed
-		model, seconds, err := timedTraining(ctx, train, t.config)
+		model, times, err := timedTraining(ctx, train, t.config)
 		if err != nil {
 			return nil, err
 		}
@@ -131,9 +133,10 @@ func (c MultipleShooting) Recipes(ctx context.Context) (*runs.Table, error) {
 			method = model.Descent()
 		}
 		metrics, err := c.score(ctx, test, method)
-		return append(metrics, seconds), err
+		return append(metrics, times...), err
 	},
-		runs.Vary("training", func(t *trial, config npde.Config) { t.config = config }, paper, ours).Labeled("paper", "default"),
+		runs.Vary("training", func(t *trial, config npde.Config) { t.config = config },
+			shrunk(npde.PaperConfig()), shrunk(npde.DefaultConfig())).Labeled("paper", "default"),
 		runs.Vary("fitting", func(t *trial, descent bool) { t.descent = descent }, true, false).Labeled("Descent", "Reconstruct"))
 	if err != nil {
 		return table, err
@@ -144,7 +147,7 @@ func (c MultipleShooting) Recipes(ctx context.Context) (*runs.Table, error) {
 	}
 	table.Rows = append(table.Rows, runs.Row{
 		Setting: []runs.Level{{Label: "none", Value: math.NaN()}, {Label: "linear", Value: math.NaN()}},
-		Seed:    c.Seeds[0], Values: []float64{linear[0].Value, 0},
+		Seed:    c.Seeds[0], Values: []float64{linear[0].Value, 0, 0},
 	})
 	return table, nil
 }
@@ -217,41 +220,4 @@ func (c MultipleShooting) seamGap(ctx context.Context, test field.Dataset, model
 		return nil, err
 	}
 	return []runs.Metric{{Name: "seam gap", Value: math.Sqrt(squares / count)}}, err
-}
-
-// timedTraining trains or loads a model, and stores its time beside it. The time is that of all steps
-// at the best pace between two progress reports, which other work on the machine disturbs least.
-func timedTraining(ctx context.Context, data field.Dataset, c npde.Config) (*npde.Model, runs.Metric, error) {
-	seconds := runs.Metric{Name: "training seconds"}
-	var done int
-	var last time.Time
-	pace := math.Inf(1)
-	watched := progress.With(ctx, func(u progress.Update) {
-		if u.Task == "training" {
-			if !last.IsZero() && u.Done > done {
-				pace = min(pace, time.Since(last).Seconds()/float64(u.Done-done))
-			}
-			done, last = u.Done, time.Now()
-		}
-		progress.Report(ctx, u)
-	})
-	model, err := npde.Train(watched, data, c)
-	if err != nil {
-		return nil, seconds, err
-	}
-	run, err := runs.Open(model.Dir())
-	if err != nil {
-		return nil, seconds, err
-	}
-	timing, err := store.Do(ctx, store.Spec{Kind: "training-time", Version: 1, Inputs: []string{run.Key}}, func(*store.Run) (_ store.Artifact, err error) {
-		if math.IsInf(pace, 1) { // Something else had trained it.
-			_, err = npde.Train(runs.Force(watched), data, c)
-		}
-		return store.Artifact{Metrics: map[string]float64{"seconds": pace * float64(c.Steps)}}, err
-	})
-	if err != nil {
-		return nil, seconds, err
-	}
-	seconds.Value = timing.Metrics["seconds"]
-	return model, seconds, nil
 }

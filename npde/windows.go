@@ -42,6 +42,9 @@ func (m *Model) Windows(ctx context.Context, r field.Readings) (*Windows, error)
 
 func (m *Model) windows(ctx context.Context, r field.Readings, n network) (*Windows, error) {
 	o, err := n.observe(r, m.state.Units)
+	if err == nil {
+		err = o.tame()
+	}
 	if err != nil {
 		return nil, err
 	}
