@@ -41,7 +41,7 @@ func TestFewReadingsCostLittleAndDoNotFlatter(t *testing.T) {
 			truth, r := sample(wave, field.Random{Rate: 0.01, Seed: seed}) // 24 readings.
 			result := must(auto(oracles(sizes...)...).Combine(t.Context(), r))
 			actual += math.Pow(rmse(result.Reconstruction, truth), 2) / trials
-			reported += math.Pow(result.Table.Combined.RMSE[0], 2) / trials
+			reported += result.Table.Combined.RMSE[0] * result.Table.Combined.RMSE[0] / trials
 		}
 		if !(math.Sqrt(actual) < 0.105 && reported > 0.9*actual) {
 			t.Errorf("methods of errors %v gave %.4f and reported %.4f", sizes, math.Sqrt(actual), math.Sqrt(reported))

@@ -73,11 +73,11 @@ func TestPlacementMatchesExactGreedyAndBeatsChance(t *testing.T) {
 	const count, noise = 5, 0.1
 	kernel := func(p, q []float64) float64 { // It drifts, and is larger towards x = 1.
 		dt := p[0] - q[0]
-		squared := dt*dt + math.Pow((p[1]-q[1]-0.2*dt)/0.3, 2)
+		distance := math.Hypot(dt, (p[1]-q[1]-0.2*dt)/0.3)
 		if len(p) > 2 {
-			squared += math.Pow((p[2]-q[2])/0.5, 2)
+			distance = math.Hypot(distance, (p[2]-q[2])/0.5)
 		}
-		r := math.Sqrt(3 * squared)
+		r := math.Sqrt(3) * distance
 		return (0.1 + p[1]*p[1]) * (0.1 + q[1]*q[1]) * (1 + r) * math.Exp(-r)
 	}
 	for _, g := range []field.Grid{

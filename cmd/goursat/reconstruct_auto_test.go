@@ -102,7 +102,7 @@ func TestLandStaysMissingAndCloudsAreFilled(t *testing.T) {
 		"sensors.npy --mask sea.npy":  landCells,
 	} {
 		r := mustReport(t, strings.Fields("reconstruct --axes t,x,y --method linear --out out.npy "+args)...)
-		if got := mustSummarize(t, "out.npy").Missing; int(got) != want || r.Masked != want {
+		if got := mustSummarize(t, "out.npy").Missing; got != want || r.Masked != want {
 			t.Errorf("%s leaves %d values missing and reports %d, want %d", args, got, r.Masked, want)
 		}
 	}
