@@ -174,12 +174,23 @@ func (p *posterior) holdOut(held []int) (values, sd []float64, err error) {
 		return nil, nil, err
 	}
 	_, scales := p.calibrated()
-	shift, covariance := factor.Solve(released), factor.Inverse()
+	codes, covariance := factor.Solve(released), factor.Inverse()
+	floats.Add(codes, p.at.codes)
+	var at observations
+	for _, reading := range held {
+		for _, i := range sitesOf[reading] {
+			at.sites, at.values, at.channel = append(at.sites, p.sites[i]), append(at.values, p.values[i]), append(at.channel, p.channel[i])
+		}
+	}
+	c, err := p.compare(codes, at) // The tangent would overshoot at a front.
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, reading := range held {
 		var residual, spread float64
 		for _, i := range sitesOf[reading] {
 			s, row := p.sites[i], jacobian.RawRowView(i)
-			residual += s.blend * (p.at.residual[i] + floats.Dot(row, shift[s.window*d:][:d]))
+			residual, c.residual = residual+s.blend*c.residual[0], c.residual[1:]
 			spread += s.blend * scales[s.window] * math.Sqrt(max(covariance.Form(s.window*d, row), 0)+p.variance(p.at.excess, i))
 		}
 		i, u := sitesOf[reading][0], p.tangents.units[p.readings[reading].Channel]
