@@ -158,3 +158,28 @@ func (s search) conclude(v *verdict, f found, l linearisation, covariance skylin
 	energy, _ := s.prior.Energy(f.codes)
 	v.Surprise, v.Pattern = 2*energy/(fitted+5), s.pattern(f)
 }
+
+// excuses reports whether a reading that the fit misses is sound all the same: the fit has a front a step
+// or so out of place, or the training fields were that rough there.
+func (m *Model) excuses(fit *field.Reconstruction, p field.Reading) (bool, error) {
+	around := [][]float64{p.At}
+	for k, a := range m.state.Grid[1:] {
+		low, high := a.Bounds()
+		step := (high - low) / float64(max(len(a.Coords)-1, 1))
+		for _, steps := range []float64{-1.5, 1.5} {
+			at := slices.Clone(p.At)
+			at[k+1] = min(max(at[k+1]+steps*step, low), high)
+			around = append(around, at)
+		}
+	}
+	values, err := fit.At(around...)
+	if err != nil {
+		return false, err
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for at := range slices.Chunk(values, m.eval.channels) {
+		low, high = min(low, at[p.Channel]), max(high, at[p.Channel])
+	}
+	margin := max((high-low)/4, 5*m.basis.LeftOut(p.At, p.Channel))
+	return low-margin <= p.Value && p.Value <= high+margin, nil
+}

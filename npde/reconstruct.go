@@ -197,7 +197,11 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, l lattice, o 
 		fit.Noise = append(fit.Noise, u.Scale*v.Noise[c])
 	}
 	for _, i := range v.Spikes {
-		fit.Faults.Spikes = append(fit.Faults.Spikes, r.Points[i])
+		if sound, err := m.excuses(fit, r.Points[i]); err != nil {
+			return nil, err
+		} else if !sound {
+			fit.Faults.Spikes = append(fit.Faults.Spikes, r.Points[i])
+		}
 	}
 	for _, k := range slices.Sorted(maps.Keys(v.Offsets)) {
 		s := sensors[k]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goursat-lab/goursat/datasets/equations"
 	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/npde"
 	"github.com/goursat-lab/goursat/pretrained"
 	"github.com/goursat-lab/goursat/reconstruct/classical"
@@ -51,6 +52,37 @@ func TestModelsBeatInterpolation(t *testing.T) {
 		}
 		if !(table.Rows[0].Values[0] < tc.share*table.Rows[1].Values[0]) {
 			t.Errorf("%s:\n%v", name, table)
+		}
+	}
+}
+
+// The model misses a few readings of these two validation trajectories by far: at a rough start, and at a front.
+func TestFrontsAreNotSpikes(t *testing.T) {
+	ctx := runs.WithStore(t.Context(), t.TempDir())
+	model, err := pretrained.Burgers()
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := equations.Generate(ctx, equations.DefaultPDEBenchBurgers(), 52, experiments.ValidationSeed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, sample := range []int{2, 51} {
+		truth, err := data.At(sample)
+		if err != nil {
+			t.Fatal(err)
+		}
+		readings, err := field.Sample(truth, field.Regular{Stride: 4})
+		if err != nil {
+			t.Fatal(err)
+		}
+		readings.Points[1000].Value += 3
+		fit, err := model.Reconstruct(ctx, readings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if spikes := fit.Faults.Spikes; len(spikes) != 1 || spikes[0].Value != readings.Points[1000].Value {
+			t.Errorf("trajectory %d has the spikes %v, want the planted one alone", sample, spikes)
 		}
 	}
 }

@@ -104,8 +104,8 @@ func (c *contest) calibrate(entries []*entry, weights []float64, channel int, ro
 	return bars
 }
 
-// capped limits the misses to a few times what is usual for their bars. A model's linearised hold-out can
-// overshoot at all of a sensor's readings, which may be more than a tenth of them.
+// capped limits the misses to a few times what is usual for their bars. Without one sensor a model may
+// misplace a front at all of its readings, which may be more than a tenth of them.
 func capped(miss, sd []float64) []float64 {
 	z := floats.DivTo(make([]float64, len(miss)), miss, sd)
 	most := 2.5 * quantile(sizes(z), 0.75)

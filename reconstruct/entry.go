@@ -22,6 +22,7 @@ type entry struct {
 	// Of each held-out reading: the prediction less the value, and the method's standard deviation of
 	// that, which is nil if it has none.
 	miss, sd []float64
+	fitted   []float64 // A trained model's misses of the same readings when it does see them.
 	scored   struct { // What those two came from.
 		fit   *field.Reconstruction
 		folds [][]int
@@ -70,7 +71,7 @@ func (e *entry) score(ctx context.Context, r field.Readings, folds [][]int) {
 	if e.fit != nil && e.fit == e.scored.fit && slices.EqualFunc(folds, e.scored.folds, slices.Equal) {
 		return
 	}
-	e.miss, e.sd = nil, nil
+	e.miss, e.sd, e.fitted = nil, nil, nil
 	defer func() { e.scored.fit, e.scored.folds = e.fit, slices.Clone(folds) }()
 	if e.err != nil || !e.slow() && !e.ready(ctx, r) {
 		return
@@ -84,6 +85,12 @@ func (e *entry) score(ctx context.Context, r field.Readings, folds [][]int) {
 	}
 	if len(e.sd) != len(e.miss) || e.fit == nil || e.fit.Posterior.SD == nil {
 		e.sd = nil
+	}
+	if held := pick(r.Points, slices.Concat(folds...)); e.trained() && len(held) > 0 {
+		e.fitted, e.err = atReadings(e.fit.At, held, r.NumChannels())
+		for k := range e.fitted {
+			e.fitted[k] -= held[k].Value
+		}
 	}
 }
 
@@ -126,33 +133,36 @@ func (e *entry) refit(ctx context.Context, r field.Readings, held []int) (values
 	if err != nil {
 		return nil, nil, err
 	}
-	at := make([][]float64, len(points))
-	for k, p := range points {
-		at[k] = p.At
-	}
-	ofReadings := func(all []float64, err error) ([]float64, error) {
-		if err == nil && len(all) != len(points)*r.NumChannels() {
-			err = fmt.Errorf("it has %d channel(s) and the readings %d; list all in their Channels", len(all)/len(points), r.NumChannels())
-		}
-		if err != nil {
-			return nil, err
-		}
-		some := make([]float64, len(points))
-		for k, p := range points {
-			some[k] = all[k*r.NumChannels()+p.Channel]
-		}
-		return some, nil
-	}
-	if values, err = ofReadings(fit.At(at...)); err != nil || fit.Posterior.SD == nil {
+	if values, err = atReadings(fit.At, points, r.NumChannels()); err != nil || fit.Posterior.SD == nil {
 		return values, nil, err
 	}
-	if sd, err = ofReadings(fit.SDAt(at...)); err != nil {
+	if sd, err = atReadings(fit.SDAt, points, r.NumChannels()); err != nil {
 		return nil, nil, err
 	}
 	for k, p := range points {
 		sd[k] = math.Hypot(sd[k], noiseOf(fit, p))
 	}
 	return values, sd, nil
+}
+
+// atReadings evaluates a fit at each reading's point, in its channel.
+func atReadings(evaluate func(...[]float64) ([]float64, error), points []field.Reading, channels int) ([]float64, error) {
+	at := make([][]float64, len(points))
+	for k, p := range points {
+		at[k] = p.At
+	}
+	all, err := evaluate(at...)
+	if err != nil {
+		return nil, err
+	}
+	if len(all) != len(points)*channels {
+		return nil, fmt.Errorf("it has %d channel(s) and the readings %d; list all in their Channels", len(all)/len(points), channels)
+	}
+	some := make([]float64, len(points))
+	for k, p := range points {
+		some[k] = all[k*channels+p.Channel]
+	}
+	return some, nil
 }
 
 // noiseOf returns the noise that a fit takes a reading to have.

@@ -76,22 +76,18 @@ func (c *contest) toGaps(e *entry, channel int, rows []int, unit float64) []floa
 	for _, p := range pick(c.readings.Points, pick(c.plan.held(), rows)) {
 		noise = append(noise, noiseOf(g.fit, p))
 	}
-	sd := pick(g.sd, rows)
-	if e.trained() && g == e {
-		// A model holds out by linearising, which overshoots for the few readings that pin a front. It
-		// knows that they are unsure, so they count less, and none counts without bound.
-		usual := max(quantile(sd, 0.5), tiny*unit)
-		for k := range miss {
-			if sd[k] > usual {
-				miss[k], sd[k] = miss[k]*(usual/sd[k]), usual
-			}
-		}
+	if e.fitted != nil {
+		// Holding out the few readings that pin a front moves it, which leaving a gap does not. So what
+		// holding out adds to a model's misses is bounded.
+		fitted := pick(e.fitted, rows)
+		floats.Scale(1/unit, fitted)
+		floats.Sub(miss, fitted)
 		most := 3 * quantile(sizes(miss), 0.9)
 		for k := range miss {
-			miss[k] = min(max(miss[k], -most), most)
+			miss[k] = fitted[k] + min(max(miss[k], -most), most)
 		}
 	}
-	if ratio := math.Hypot(rms(c.ofChannel(g.gapSD, channel)), rms(noise)) / rms(sd); ratio > 0 && !notFinite(ratio) {
+	if ratio := math.Hypot(rms(c.ofChannel(g.gapSD, channel)), rms(noise)) / rms(pick(g.sd, rows)); ratio > 0 && !notFinite(ratio) {
 		floats.Scale(ratio, miss)
 	}
 	return miss

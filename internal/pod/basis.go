@@ -136,6 +136,16 @@ func (b *Basis) Covers(at []float64) bool {
 	return true
 }
 
+// LeftOut returns the standard deviation that the modes leave out at a point, in the channel's unit. It is
+// large where the training fields were rough, and 0 where there are no modes.
+func (b *Basis) LeftOut(at []float64, channel int) float64 {
+	if b == nil || !b.Covers(at) {
+		return 0
+	}
+	_, rest := b.row(at, channel, make([]float64, b.modes.Cols))
+	return b.units[channel].Scale * math.Sqrt(rest)
+}
+
 // row interpolates the basis linearly at a point that it covers. It writes the value's derivative
 // in each coefficient, and returns its mean and the variance that is left out.
 func (b *Basis) row(at []float64, channel int, into []float64) (mean, rest float64) {
