@@ -1,13 +1,9 @@
 package npde
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/skyline"
@@ -28,21 +24,6 @@ type verdict struct {
 	Converged bool
 }
 
-// corrected returns the observations with the sensors' offsets taken off.
-func (o observations) corrected(sensors []field.Sensor, offsets map[int]float64) observations {
-	of := map[int]float64{}
-	for k, offset := range offsets {
-		for _, reading := range sensors[k].Readings {
-			of[reading] = offset
-		}
-	}
-	o.values = slices.Clone(o.values)
-	for i, s := range o.sites {
-		o.values[i] -= float32(of[s.point])
-	}
-	return o
-}
-
 // sitesOf returns the sites of each reading.
 func (o observations) sitesOf() map[int][]int {
 	sites := map[int][]int{}
@@ -54,15 +35,8 @@ func (o observations) sitesOf() map[int][]int {
 
 // judge searches, corrects the most plainly biased sensor, and searches on until none is left.
 func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, verdict, error) {
-	v, raw, sitesOf := verdict{Offsets: map[int]float64{}}, s.observations, s.sitesOf()
-	sites := make([][]int, len(sensors)) // Of each sensor with enough readings to judge.
-	for k, sensor := range sensors {
-		for _, reading := range sensor.Readings {
-			if len(sensor.Readings) >= 8 {
-				sites[k] = append(sites[k], sitesOf[reading]...)
-			}
-		}
-	}
+	const rounds = 12
+	a, v := newAudit(s, sensors), verdict{Offsets: map[int]float64{}}
 	f := found{codes: s.prior.Start}
 	for round := 0; ; round++ {
 		var err error
@@ -78,56 +52,25 @@ func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, v
 		if err != nil {
 			return nil, v, err
 		}
-		worst, most, step, settled := -1, spike*spike, 0.0, true
-		for _, k := range suspects(sites, l, v.Offsets) {
-			offset, sure := s.offset(sites[k], l, factor)
-			if _, known := v.Offsets[k]; known {
-				v.Offsets[k] += offset
-				settled = settled && offset*offset*sure < 1
-			} else if score := offset * offset * sure; score > most && offset*offset > 4*s.floor {
-				worst, most, step = k, score, offset
-			}
+		offsets, settled := a.refine(v.Offsets, l, factor)
+		suspect := -1
+		if 3*(len(v.Offsets)+1) <= len(sensors) {
+			suspect = a.suspect(l, factor)
 		}
-		if worst >= 0 && 3*(len(v.Offsets)+1) <= len(sensors) && round < 12 {
-			v.Offsets[worst] = step
-		} else if settled || round >= 12 {
+		if settled && suspect < 0 || round == rounds {
 			s.conclude(&v, f, l, factor.Inverse())
 			return f.codes, v, nil
 		}
-		s.observations = raw.corrected(sensors, v.Offsets)
-	}
-}
-
-// suspects returns the sensors that have an offset, and the 16 others whose residuals lean most to one side.
-func suspects(sites [][]int, l linearisation, offsets map[int]float64) []int {
-	var others []int
-	lean := make([]float64, len(sites))
-	for k := range sites {
-		var pull, weight float64
-		for _, i := range sites[k] {
-			pull, weight = pull+l.pulls[i], weight+l.weights[i]
+		if suspect >= 0 {
+			if offsets, f, err = a.blame(ctx, suspect, offsets, f); err != nil {
+				return nil, v, err
+			}
 		}
-		if _, known := offsets[k]; !known && pull*pull > 4*weight {
-			others, lean[k] = append(others, k), pull*pull/weight
+		v.Offsets = offsets
+		if s, err = a.raw.corrected(sensors, offsets); err != nil {
+			return nil, v, err
 		}
 	}
-	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(lean[b], lean[a]) })
-	return append(slices.Sorted(maps.Keys(offsets)), others[:min(len(others), 16)]...)
-}
-
-// offset returns by how much a sensor's sites read too high, with the codes free to follow, and the
-// inverse of that estimate's variance.
-func (s search) offset(sites []int, l linearisation, posterior skyline.Factor) (offset, sure float64) {
-	var pull, weight float64
-	follow := make([]float64, len(l.gradient))
-	for _, i := range sites {
-		row := l.jacobian.RawRowView(i)
-		pull, weight = pull+l.pulls[i], weight+l.weights[i]
-		floats.AddScaled(follow[s.sites[i].window*len(row):][:len(row)], l.weights[i], row)
-	}
-	follow = posterior.Whiten(follow)
-	sure = weight - floats.Dot(follow, follow)
-	return -pull / sure, sure
 }
 
 // conclude adds the noise, the spikes and the surprise, given the codes' covariance.

@@ -29,13 +29,16 @@ type posterior struct {
 }
 
 // lazyPosterior returns the posterior of the given codes, computed when it is first used.
-func (m *Model) lazyPosterior(r field.Readings, l lattice, o observations, codes []float32, excess []float64) field.Posterior {
+func (m *Model) lazyPosterior(r field.Readings, l lattice, o observations, codes []float32, v verdict) field.Posterior {
 	get := sync.OnceValues(func() (p *posterior, err error) {
-		p = &posterior{readings: r.Points, tangents: m.eval.tangents(), at: found{codes: nn.Convert[float64](codes), excess: excess}}
+		p = &posterior{readings: r.Points, tangents: m.eval.tangents(), at: found{codes: nn.Convert[float64](codes), excess: v.Excess}}
 		if p.search, err = m.newSearch(r, l, o, p.tangents); err != nil {
 			return nil, err
 		}
-		if p.at.comparison, err = p.compare(p.at.codes, o); err != nil {
+		if p.search, err = p.corrected(r.Sensors(), v.Offsets); err != nil {
+			return nil, err
+		}
+		if p.at.comparison, err = p.compare(p.at.codes, p.observations); err != nil {
 			return nil, err
 		}
 		for b := range l.windows {

@@ -66,6 +66,7 @@ var trainingProbe = sync.OnceValues(func() (string, error) {
 // searchProbe covers the search for codes, its verdict, and the prior that it works under.
 var searchProbe = sync.OnceValues(func() (string, error) {
 	s := search{prior: prior.NewGaussian([]float64{0.1, 0.2}, skyline.Matrix{{1.25}, {-0.5, 1}}), floor: 1e-4, channels: 1}
+	s.priorGiven = func(map[int]float64) (prior.Gaussian, error) { return s.prior, nil }
 	sensors := make([]field.Sensor, 4)
 	for i := range 64 { // The first sensor is biased, and the second has a spike.
 		value := []float64{0.7, -0.4}[i/32] + 0.02*math.Sin(float64(i*i)) + []float64{0.2, 0, 0, 0}[i%4]

@@ -19,6 +19,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/memory"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/pod"
+	"github.com/goursat-lab/goursat/internal/prior"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 )
@@ -146,15 +147,20 @@ func (m *Model) newSearch(r field.Readings, l lattice, o observations, t *tangen
 		},
 	}
 	times := l.grid[0].Coords
-	s.prior, err = m.prior.Given(l.windows, func(window int) (pod.Evidence, error) {
-		var stretch []field.Reading
-		for _, i := range o.within(window, window+m.eval.windows) {
-			p := r.Points[i]
-			p.At = append([]float64{p.At[0] - (times[l.plan.Start(window)] - times[0])}, p.At[1:]...)
-			stretch = append(stretch, p)
-		}
-		return m.basis.Weigh(stretch)
-	})
+	s.priorGiven = func(offsets map[int]float64) (prior.Gaussian, error) {
+		return m.prior.Given(l.windows, func(window int) (pod.Evidence, error) {
+			var stretch []field.Reading
+			for _, i := range o.within(window, window+m.eval.windows) {
+				p := r.Points[i]
+				p.At = append([]float64{p.At[0] - (times[l.plan.Start(window)] - times[0])}, p.At[1:]...)
+				if p.Value -= offsets[i] * m.state.Units[p.Channel].Scale; !math.IsNaN(p.Value) {
+					stretch = append(stretch, p)
+				}
+			}
+			return m.basis.Weigh(stretch)
+		})
+	}
+	s.prior, err = s.priorGiven(nil)
 	return s, err
 }
 
@@ -192,7 +198,7 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, l lattice, o 
 	if err != nil {
 		return nil, err
 	}
-	fit.Loss, fit.Posterior = v.Misfit, m.lazyPosterior(r, l, o.corrected(sensors, v.Offsets), codes, v.Excess)
+	fit.Loss, fit.Posterior = v.Misfit, m.lazyPosterior(r, l, o, codes, v)
 	for c, u := range m.state.Units {
 		fit.Noise = append(fit.Noise, u.Scale*v.Noise[c])
 	}

@@ -30,7 +30,9 @@ type search struct {
 	channels int
 	floor    float64
 
-	compare func(codes []float64, o observations) (comparison, error)
+	// priorGiven returns the prior had these standardised offsets been taken off some readings. NaN leaves one out.
+	priorGiven func(offsets map[int]float64) (prior.Gaussian, error)
+	compare    func(codes []float64, o observations) (comparison, error)
 	// jacobian returns the derivative of each prediction in its own window's code, [sites, latent].
 	jacobian func(codes []float64, c comparison) (*mat.Dense, error)
 }
@@ -58,6 +60,16 @@ func (s search) objective(f found) float64 {
 	sum, _ := s.prior.Energy(f.codes)
 	for i, site := range s.sites {
 		sum -= site.share * tail / 2 * math.Log(s.trust(f, i))
+	}
+	return sum
+}
+
+// stake is the part of the objective that a step can still change: a wild reading's cost is large, but fixed.
+func (s search) stake(f found) float64 {
+	sum, _ := s.prior.Energy(f.codes)
+	for i, site := range s.sites {
+		trust := s.trust(f, i)
+		sum += site.share * tail / 2 * trust * (1 - trust)
 	}
 	return sum
 }
@@ -126,7 +138,7 @@ func (s search) run(ctx context.Context, codes, excess []float64) (f found, err 
 			damping = 0
 		}
 		excess := s.nextExcess(f)
-		f.converged = !(gain > 1e-2*before+0.05)
+		f.converged = !(gain > 1e-2*s.stake(f)+0.05)
 		for c, v := range excess {
 			f.converged = f.converged && v > 0.8*f.excess[c]
 		}

@@ -3,8 +3,10 @@
 package pretrained_test
 
 import (
+	"context"
 	"fmt"
 	"log"
+	"math"
 	"testing"
 
 	"github.com/goursat-lab/goursat/datasets/equations"
@@ -56,26 +58,33 @@ func TestModelsBeatInterpolation(t *testing.T) {
 	}
 }
 
-// The model misses a few readings of these two validation trajectories by far: at a rough start, and at a front.
-func TestFrontsAreNotSpikes(t *testing.T) {
-	ctx := runs.WithStore(t.Context(), t.TempDir())
+// burgersAt returns the shipped model, and the readings of fixed sensors on a validation trajectory.
+func burgersAt(ctx context.Context, t *testing.T, sample, stride int) (*npde.Model, field.Readings) {
+	t.Helper()
 	model, err := pretrained.Burgers()
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := equations.Generate(ctx, equations.DefaultPDEBenchBurgers(), 52, experiments.ValidationSeed)
+	data, err := equations.Generate(ctx, equations.DefaultPDEBenchBurgers(), sample+1, experiments.ValidationSeed)
 	if err != nil {
 		t.Fatal(err)
 	}
+	truth, err := data.At(sample)
+	if err != nil {
+		t.Fatal(err)
+	}
+	readings, err := field.Sample(truth, field.Regular{Stride: stride})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model, readings
+}
+
+// The model misses a few readings of these two trajectories by far: at a rough start, and at a front.
+func TestFrontsAreNotSpikes(t *testing.T) {
+	ctx := runs.WithStore(t.Context(), t.TempDir())
 	for _, sample := range []int{2, 51} {
-		truth, err := data.At(sample)
-		if err != nil {
-			t.Fatal(err)
-		}
-		readings, err := field.Sample(truth, field.Regular{Stride: 4})
-		if err != nil {
-			t.Fatal(err)
-		}
+		model, readings := burgersAt(ctx, t, sample, 4)
 		readings.Points[1000].Value += 3
 		fit, err := model.Reconstruct(ctx, readings)
 		if err != nil {
@@ -84,5 +93,22 @@ func TestFrontsAreNotSpikes(t *testing.T) {
 		if spikes := fit.Faults.Spikes; len(spikes) != 1 || spikes[0].Value != readings.Points[1000].Value {
 			t.Errorf("trajectory %d has the spikes %v, want the planted one alone", sample, spikes)
 		}
+	}
+}
+
+// Here the model can bend to the first sensor's bias, and then misses the second sensor.
+func TestABiasAtTheEdgeIsNotBlamedOnItsNeighbour(t *testing.T) {
+	ctx := runs.WithStore(t.Context(), t.TempDir())
+	model, readings := burgersAt(ctx, t, 45, 16)
+	first := readings.Sensors()[0]
+	for _, i := range first.Readings {
+		readings.Points[i].Value += 0.2
+	}
+	fit, err := model.Reconstruct(ctx, readings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f := fit.Faults.Sensors; len(f) != 1 || f[0].Sensor != first.Name || math.Abs(f[0].Offset-0.2) > 0.02 {
+		t.Errorf("the biased sensors are %v, want %s by 0.2", f, first.Name)
 	}
 }
