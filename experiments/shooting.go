@@ -162,8 +162,9 @@ func (c MultipleShooting) data(ctx context.Context) (train, test field.Dataset, 
 	return train, test, err
 }
 
-// eachReadings visits every test trajectory with its readings, which no trial changes.
-func (c MultipleShooting) eachReadings(ctx context.Context, test field.Dataset, visit func(*field.Field, field.Readings) error) error {
+// eachReadings visits every test trajectory with its readings, which no trial changes. The visits report
+// nothing: a poor model would warn at each.
+func (c MultipleShooting) eachReadings(ctx context.Context, test field.Dataset, visit func(context.Context, *field.Field, field.Readings) error) error {
 	meter := progress.Start(ctx, "testing", 0, test.Len())
 	defer meter.Finish()
 	for i := range test.Len() {
@@ -173,7 +174,7 @@ func (c MultipleShooting) eachReadings(ctx context.Context, test field.Dataset, 
 			readings, err = field.Sample(truth, field.Random{Rate: c.Rate, Seed: uint64(i)})
 		}
 		if err == nil {
-			err = visit(truth, readings)
+			err = visit(progress.With(ctx, func(progress.Update) {}), truth, readings)
 		}
 		if err != nil {
 			return fmt.Errorf("trajectory %d: %w", i, err)
@@ -185,7 +186,7 @@ func (c MultipleShooting) eachReadings(ctx context.Context, test field.Dataset, 
 
 func (c MultipleShooting) score(ctx context.Context, test field.Dataset, method field.Reconstructor) ([]runs.Metric, error) {
 	var squares, count float64
-	err := c.eachReadings(ctx, test, func(truth *field.Field, readings field.Readings) error {
+	err := c.eachReadings(ctx, test, func(ctx context.Context, truth *field.Field, readings field.Readings) error {
 		fit, err := method.Reconstruct(ctx, readings)
 		if err != nil {
 			return err
@@ -204,7 +205,7 @@ func (c MultipleShooting) score(ctx context.Context, test field.Dataset, method 
 // seamGap returns no metric if there is no seam.
 func (c MultipleShooting) seamGap(ctx context.Context, test field.Dataset, model *npde.Model) ([]runs.Metric, error) {
 	var squares, count float64
-	err := c.eachReadings(ctx, test, func(_ *field.Field, readings field.Readings) error {
+	err := c.eachReadings(ctx, test, func(ctx context.Context, _ *field.Field, readings field.Readings) error {
 		windows, err := model.Windows(ctx, readings)
 		if err != nil {
 			return err
