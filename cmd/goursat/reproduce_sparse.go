@@ -142,7 +142,7 @@ func reproduceFaults(ctx context.Context, b experiments.Budget) (map[string]*run
 }
 
 func reproducePlacement(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
-	return forShipped(b, b.Choose(1, 10, 200), func(t shippedTrial) error {
+	return forShipped(b, b.Choose(1, 30, 200), func(t shippedTrial) error {
 		test, err := t.test(ctx, 1, 1)
 		if err != nil {
 			return err
