@@ -22,6 +22,8 @@ type Job struct {
 	// Forms has the loss for each set of input shapes, the smallest first and the largest last. That one
 	// must use every variable.
 	Forms []Form
+	// Rates multiplies the learning rate of the variables that it names.
+	Rates map[string]float64
 	// Remedy names the settings to lower when a step does not fit in memory.
 	Remedy string
 }
@@ -65,7 +67,7 @@ func (j Job) graph(f Form) (nn.Func, []shapes.Shape) {
 	n := len(f.Inputs)
 	return func(s nn.Scope, in []*graph.Node) []*graph.Node {
 		loss := f.Loss(s, in[:n])
-		j.step(s, loss, clock{in[n], in[n+1], in[n+2]})
+		j.step(s, loss, clock{in[n], in[n+1], in[n+2]}, j.Rates)
 		return []*graph.Node{loss}
 	}, append(slices.Clone(f.Inputs), nn.Floats(), nn.Floats(), nn.Floats())
 }

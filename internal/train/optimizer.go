@@ -22,8 +22,8 @@ type clock struct {
 	rate, beta1, count *Node
 }
 
-// step adds one update of every trainable variable to the program.
-func (c Config) step(s nn.Scope, loss *Node, now clock) {
+// step adds one update of every trainable variable to the program. rates multiplies the rate of those that it names.
+func (c Config) step(s nn.Scope, loss *Node, now clock, rates map[string]float64) {
 	variables := slices.DeleteFunc(s.Variables(), func(v nn.Variable) bool { return v.Role == nn.Fixed })
 	nodes := make([]*Node, len(variables))
 	for i, v := range variables {
@@ -47,7 +47,11 @@ func (c Config) step(s nn.Scope, loss *Node, now clock) {
 		if c.Decay > 0 {
 			direction = Add(direction, MulScalar(v.Node, c.Decay))
 		}
-		s.Update(v.Node, Sub(v.Node, Mul(direction, now.rate)))
+		rate := now.rate
+		if factor, ok := rates[v.Name]; ok {
+			rate = MulScalar(rate, factor)
+		}
+		s.Update(v.Node, Sub(v.Node, Mul(direction, rate)))
 	}
 }
 
