@@ -26,7 +26,15 @@ type SummaryRow struct {
 
 // Summary returns the mean and the standard deviation over seeds of each metric at each setting.
 func (t *Table) Summary() *Summary {
-	var groups [][]Row
+	s := &Summary{Factors: t.Factors, Metrics: t.Metrics}
+	for _, group := range t.bySetting() {
+		s.Rows = append(s.Rows, summarize(group, len(t.Metrics)))
+	}
+	return s
+}
+
+// bySetting groups the rows that differ in their seed alone.
+func (t *Table) bySetting() (groups [][]Row) {
 	index := map[string]int{}
 	for _, row := range t.Rows {
 		key := fmt.Sprintf("%#v", row.Setting)
@@ -35,11 +43,7 @@ func (t *Table) Summary() *Summary {
 		}
 		groups[index[key]] = append(groups[index[key]], row)
 	}
-	s := &Summary{Factors: t.Factors, Metrics: t.Metrics}
-	for _, group := range groups {
-		s.Rows = append(s.Rows, summarize(group, len(t.Metrics)))
-	}
-	return s
+	return groups
 }
 
 func summarize(trials []Row, metrics int) SummaryRow {
