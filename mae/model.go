@@ -112,20 +112,27 @@ func (m *Model) load(hooks Hooks) error {
 		return err
 	}
 	m.state.Config.Hooks = hooks
-	c, d := m.state.Config, m.state.Domain
-	if err := c.Validate(); err != nil {
+	if err := m.state.check(); err != nil {
 		return err
 	}
-	if axes := len(c.Patch) - 1; len(d.Least) != axes || len(d.Most) != axes || len(d.Base) != axes || slices.Min(d.Least) < 1 || d.Channels != len(m.state.Units) || d.Channels < 1 {
-		return errors.New("its manifest contradicts itself; copy it or train it again")
-	}
-	m.net = newEvaluator(newNetwork(c, d), m.state.Units, m.run.Tensors)
+	m.net = newEvaluator(newNetwork(m.state.Config, m.state.Domain), m.state.Units, m.run.Tensors)
 	probe, err := m.net.probe()
 	if err == nil && !floats.EqualApprox(probe, m.state.Probe, 1e-2) {
 		err = errors.New("the encoder gives other values than when it was trained")
 	}
 	if err != nil {
 		return fmt.Errorf("%w; pass the hooks that it was trained with to mae.Open", err)
+	}
+	return nil
+}
+
+func (s modelState) check() error {
+	c, d := s.Config, s.Domain
+	if err := c.Validate(); err != nil {
+		return err
+	}
+	if axes := len(c.Patch) - 1; len(d.Least) != axes || len(d.Most) != axes || len(d.Base) != axes || slices.Min(d.Least) < 1 || d.Channels != len(s.Units) || d.Channels < 1 {
+		return errors.New("its manifest contradicts itself; copy it or train it again")
 	}
 	return nil
 }

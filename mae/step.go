@@ -71,12 +71,17 @@ func (t task) patches(windows, motion *Node) *Node {
 	if space := t.grid.shape[1:]; !slices.Equal(space, t.corpus.space) {
 		u = resizeAxes(u, 3, space, kernelFor(len(space)))
 	}
+	return t.grid.divide(u)
+}
+
+// divide turns windows [batch, frames, channels, points…] into [batch × patches, patchSize].
+func (g geometry) divide(u *Node) *Node {
 	// One axis at a time, since the Go backend transposes at most eight.
-	counts := t.grid.counts()
-	patches, size := t.Batch*counts[0], t.Patch[0]*t.Channels
+	counts := g.counts()
+	patches, size := u.Shape().Dim(0)*counts[0], g.patch[0]*g.channels
 	for k := 1; k < len(counts); k++ {
 		u = Transpose(Reshape(u, patches, size, counts[k], -1), 1, 2)
-		patches, size = patches*counts[k], size*t.Patch[k]
+		patches, size = patches*counts[k], size*g.patch[k]
 	}
 	return Reshape(u, patches, size)
 }

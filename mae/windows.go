@@ -21,15 +21,23 @@ func (n network) fit(f *field.Field) (geometry, error) {
 		return geometry{}, err
 	}
 	shape := f.Grid.Shape()
+	if err := n.takes(shape, f.NumChannels()); err != nil {
+		return geometry{}, err
+	}
+	return n.geometry(shape[1:]), nil
+}
+
+// takes returns what to change about a field of this shape, or nil.
+func (n network) takes(shape []int, channels int) error {
 	switch {
 	case len(shape) != len(n.Patch):
-		return geometry{}, fmt.Errorf("mae: the field has %d space axes and the model %d; use a model for that many", len(shape)-1, len(n.Patch)-1)
-	case f.NumChannels() != n.Channels:
-		return geometry{}, fmt.Errorf("mae: the field has %d channel(s) and the model %d; pass each channel as a field of its own, or train a model on such data", f.NumChannels(), n.Channels)
+		return fmt.Errorf("mae: the field has %d space axes and the model %d; use a model for that many", len(shape)-1, len(n.Patch)-1)
+	case channels != n.Channels:
+		return fmt.Errorf("mae: the field has %d channel(s) and the model %d; pass each channel as a field of its own, or train a model on such data", channels, n.Channels)
 	case shape[0] < n.Window:
-		return geometry{}, fmt.Errorf("mae: the field has %d frames, want at least the model's window of %d", shape[0], n.Window)
+		return fmt.Errorf("mae: the field has %d frames, want at least the model's window of %d", shape[0], n.Window)
 	case shape[0]%n.Patch[0] != 0:
-		return geometry{}, fmt.Errorf("mae: the field has %d frames, want a multiple of the patch's %d; keep some with Frames(0, %d)", shape[0], n.Patch[0], shape[0]-shape[0]%n.Patch[0])
+		return fmt.Errorf("mae: the field has %d frames, want a multiple of the patch's %d; keep some with Frames(0, %d)", shape[0], n.Patch[0], shape[0]-shape[0]%n.Patch[0])
 	}
 	nearest, call := make([]int, len(shape)-1), "mae.Resize(f"
 	for k, points := range shape[1:] {
@@ -37,9 +45,9 @@ func (n network) fit(f *field.Field) (geometry, error) {
 		call += fmt.Sprint(", ", nearest[k])
 	}
 	if !slices.Equal(nearest, shape[1:]) {
-		return geometry{}, fmt.Errorf("mae: the field has %v points, and the model takes %v to %v in steps of %v; use %s)", shape[1:], n.Least, n.Most, n.Patch[1:], call)
+		return fmt.Errorf("mae: the field has %v points, and the model takes %v to %v in steps of %v; use %s)", shape[1:], n.Least, n.Most, n.Patch[1:], call)
 	}
-	return n.geometry(shape[1:]), nil
+	return nil
 }
 
 // cut tiles f with windows. offsets is g's.

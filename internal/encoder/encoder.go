@@ -1,0 +1,47 @@
+// Package encoder lends a masked autoencoder's encoder to other networks, and keeps its graph out of
+// the public API. Package mae sets the functions here when it is imported.
+package encoder
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
+)
+
+// An Encoder builds the graph of one.
+type Encoder struct {
+	Description json.RawMessage // What Restore needs.
+	Window      int
+	Width       int
+
+	// Check says what to change about windows with these points and channels, unless the encoder takes them.
+	Check func(space []int, channels int) error
+	// Patches returns the number of patches in a window with these points.
+	Patches func(space []int) int
+	// Tokens reads, in standardised windows [batch, Window, channels, points…], each group of the patches
+	// at [batch, groups, visible] apart from the others. It returns their tokens [batch × groups, visible, Width]
+	// and, with cls, that token's outputs [batch × groups, Width]. s is the root scope.
+	Tokens func(s nn.Scope, windows, at *graph.Node, cls bool) (patches, class *graph.Node)
+}
+
+// Pretrained is an encoder with its weights.
+type Pretrained struct {
+	Encoder
+	Key     string                  // Identifies the weights.
+	Learned map[string]store.Tensor // The weights that pretraining changed.
+	Fixed   map[string]store.Tensor // The whitening of patches, if there is one.
+	// Units returns those in which to show it data whose own are measured: the pretraining's, if they suit.
+	Units func(ctx context.Context, measured []units.Units) []units.Units
+}
+
+var (
+	// Of returns the encoder of a *mae.Model.
+	Of func(model any) (*Pretrained, error)
+	// Restore returns the encoder with that Description, and these mae.Hooks.
+	Restore func(description json.RawMessage, hooks any) (*Encoder, error)
+)
