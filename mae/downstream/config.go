@@ -1,0 +1,188 @@
+package downstream
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/goursat-lab/goursat/internal/operator"
+	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/mae"
+)
+
+// A Mode is how a task uses an encoder. The empty one uses none.
+type Mode string
+
+// The modes, with their names in the paper.
+const (
+	// Random is Base or -Enc: the same network and scaling of its input, trained from random weights.
+	Random    Mode = "random"
+	Frozen    Mode = "frozen"     // MAEf: the pretrained weights stay as they are.
+	FineTuned Mode = "fine-tuned" // MAE: training starts from the pretrained weights.
+)
+
+// An Encoder is that of a masked autoencoder, with a head of two layers on its pooled tokens.
+type Encoder struct {
+	Model   *mae.Model `json:"-"`
+	Mode    Mode
+	Pooling mae.Pooling
+	// Spread adds to the pooled tokens the logarithm of each feature's variance over the patches. A mean
+	// loses whatever is as often positive as negative, such as a slope, and a coefficient is a ratio of
+	// the sizes of such terms. The paper has none.
+	Spread bool
+	// Share is the share of a window's patches, drawn at random, that a training step reads. Pretraining
+	// has taught the encoder to do with few, and they cost less. A trained model reads all patches, in
+	// groups of that size, and averages the head's outputs. The paper's is 1.
+	Share float64
+	// Rate multiplies the LearningRate of the weights that fine-tuning starts from. At the paper's 1, a
+	// short training forgets what they knew.
+	Rate   float64
+	Hidden int // The width of the head.
+}
+
+func defaultEncoder(model *mae.Model) Encoder {
+	e := Encoder{Model: model, Pooling: mae.Mean, Spread: true, Share: 1, Rate: 0.02, Hidden: 64}
+	if model != nil {
+		e.Mode = FineTuned
+	}
+	if _, axes := defaultWindow(model); axes > 1 {
+		e.Share = 0.125
+	}
+	return e
+}
+
+// paperEncoder is the paper's head, but on the mean of the patches, since pretraining never trains the CLS token.
+func paperEncoder(model *mae.Model) Encoder {
+	e := defaultEncoder(model)
+	e.Spread, e.Share, e.Rate, e.Hidden = false, 1, 1, 128
+	return e
+}
+
+func (e Encoder) validate() error {
+	if e.Mode == "" {
+		return nil
+	}
+	return errors.Join(fraction("Encoder.Share", e.Share), fraction("Encoder.Rate", e.Rate), oneOf("Encoder.Mode", e.Mode, Random, Frozen, FineTuned),
+		oneOf("Encoder.Pooling", e.Pooling, mae.Mean, mae.CLS), within("Encoder.Hidden", e.Hidden, 1, 8192))
+}
+
+// A Condition is what a network is told beside its input: an embedding of that input, coefficients from
+// the field's label, the sum of the two, or nothing.
+type Condition struct {
+	Encoder      Encoder  // An empty Mode leaves it out.
+	Coefficients []string // Names in [field.Label]. They enter by a linear layer, the paper's -Lin.
+	Size         int      // Of the vector that the network gets.
+}
+
+func (c Condition) validate() error {
+	return errors.Join(c.Encoder.validate(), distinct(c.Coefficients), within("Condition.Size", c.Size, 1, 4096))
+}
+
+// Training says how a model learns. The rate rises briefly, then falls to zero along a cosine.
+type Training struct {
+	Steps        int
+	Batch        int // Windows per step.
+	Optimizer    mae.Optimizer
+	LearningRate float64 // The peak.
+	WeightDecay  float64
+	Clip         float64 // The largest gradient norm; 0 turns clipping off.
+	Seed         uint64  // Of the first weights and the batches.
+}
+
+func (t Training) validate() error {
+	errs := []error{within("Steps", t.Steps, 1, 1e8), within("Batch", t.Batch, 1, 1e6), oneOf("Optimizer", t.Optimizer, mae.AdamW, mae.Muon)}
+	errs = append(errs, positive("LearningRate", t.LearningRate))
+	if least := min(t.WeightDecay, t.Clip); !(least >= 0) || math.IsInf(t.WeightDecay+t.Clip, 0) {
+		errs = append(errs, fmt.Errorf("WeightDecay is %g and Clip %g, want finite numbers, 0 or more", t.WeightDecay, t.Clip))
+	}
+	return errors.Join(errs...)
+}
+
+func (t Training) optimizer() train.Config {
+	return train.Config{Steps: t.Steps, Rate: t.LearningRate, Clip: t.Clip, Decay: t.WeightDecay, Muon: t.Optimizer == mae.Muon, Seed: t.Seed}
+}
+
+// FNO sizes a Fourier neural operator.
+type FNO struct {
+	Width  int
+	Modes  int // The wavenumbers kept along each axis.
+	Blocks int // Of two spectral layers each.
+}
+
+func (f FNO) network() operator.Network { return operator.FNO(f) }
+
+// UNet sizes a U-Net of residual blocks.
+type UNet struct {
+	Widths []int // Of each level. A level has half the points of the one before, along each axis.
+	Blocks int   // For each level on the way down.
+}
+
+func (u UNet) network(periodic bool) operator.Network {
+	return operator.UNet{Widths: u.Widths, Blocks: u.Blocks, Periodic: periodic}
+}
+
+// ResNet sizes a network of residual groups, each of three dense blocks of five convolutions.
+type ResNet struct {
+	Width  int
+	Growth int // The channels that each convolution of a dense block adds.
+	Groups int
+}
+
+func (r ResNet) network(periodic bool) operator.Network {
+	return operator.ResNet{Width: r.Width, Growth: r.Growth, Groups: r.Groups, Periodic: periodic}
+}
+
+// defaultWindow returns the model's window and its number of space axes, or 20 frames and one axis.
+func defaultWindow(model *mae.Model) (frames, axes int) {
+	if model == nil {
+		return 20, 1
+	}
+	return model.Config().Window, len(model.Config().Patch) - 1
+}
+
+func within(name string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s is %d, want %d to %d", name, value, least, most)
+	}
+	return nil
+}
+
+func positive(name string, rate float64) error {
+	if !(rate > 0) || math.IsInf(rate, 0) {
+		return fmt.Errorf("%s is %g, want a finite number above 0, such as 0.003", name, rate)
+	}
+	return nil
+}
+
+func fraction(name string, value float64) error {
+	if !(value > 0 && value <= 1) {
+		return fmt.Errorf("%s is %g, want above 0 and at most 1", name, value)
+	}
+	return nil
+}
+
+func oneOf[T ~string](name string, value T, known ...T) error {
+	if !slices.Contains(known, value) {
+		return fmt.Errorf("%s is %q, want one of %q", name, value, known)
+	}
+	return nil
+}
+
+func distinct(coefficients []string) error {
+	for i, name := range coefficients {
+		if slices.ContainsFunc(coefficients[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
+			return fmt.Errorf("the coefficient %q is named twice; remove one", name)
+		}
+	}
+	return nil
+}
+
+// fail puts the package's name before an error that is not nil.
+func fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("downstream: %w", err)
+}

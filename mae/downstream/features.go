@@ -1,0 +1,156 @@
+package downstream
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/shapes"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/mae"
+)
+
+const (
+	headBatch  = 64  // The number of embeddings in each of the HeadSteps.
+	outputGain = 0.1 // Scales the first weights of the head's last layer, so that it starts near the constant guess.
+)
+
+// FeatureConfig describes a [Regressor] or a [Classifier], which read a field's first window.
+type FeatureConfig struct {
+	Encoder Encoder
+	// HeadSteps train the head alone, on a pretrained encoder's embeddings, which are computed once. They
+	// cost little. A frozen encoder gets these steps only, a fine-tuned one these and then Steps, and a
+	// random one Steps only. The paper's fine-tuning has none.
+	HeadSteps        int
+	HeadLearningRate float64 // Their peak.
+	Training
+}
+
+// DefaultFeatures returns our recipe for fine-tuning a model's encoder.
+func DefaultFeatures(model *mae.Model) FeatureConfig {
+	c := FeatureConfig{
+		Encoder: defaultEncoder(model), HeadSteps: 4000, HeadLearningRate: 3e-3,
+		Training: Training{Steps: 200, Batch: 8, Optimizer: mae.Muon, LearningRate: 0.01, WeightDecay: 0.01, Clip: 1, Seed: 1},
+	}
+	c.Encoder.Rate = 0.001
+	if _, axes := defaultWindow(model); axes > 1 {
+		c.Batch, c.Encoder.Rate = 16, 0.1
+	}
+	return c
+}
+
+// Validate reports every field that is out of range.
+func (c FeatureConfig) Validate() error { return fail(c.validate()) }
+
+func (c FeatureConfig) validate() error {
+	if c.Encoder.Mode == "" {
+		return errors.New("features need an encoder; set Encoder.Model and Encoder.Mode, as DefaultFeatures does for a model that is not nil")
+	}
+	least := 0
+	if c.Encoder.Mode == Frozen {
+		least = 1
+	}
+	return errors.Join(c.Encoder.validate(), within("HeadSteps", c.HeadSteps, least, 1e8), positive("HeadLearningRate", c.HeadLearningRate), c.Training.validate())
+}
+
+func (c FeatureConfig) parts() (Encoder, Training) { return c.Encoder, c.Training }
+
+// apply returns standardised coefficients, or the logits of the classes.
+func (FeatureConfig) apply(n network, s nn.Scope, in input) *Node {
+	return n.read(s, in, n.labelShape(1).Size(), outputGain)
+}
+
+// headAlone returns the config of the HeadSteps, which a frozen encoder and a fine-tuned one share.
+func (c FeatureConfig) headAlone() FeatureConfig {
+	c.Encoder.Mode, c.Encoder.Rate = Frozen, 1
+	c.Steps, c.Batch, c.LearningRate = c.HeadSteps, headBatch, c.HeadLearningRate
+	return c
+}
+
+// A featureTask is what tells a regressor's training from a classifier's.
+type featureTask struct {
+	kind         string
+	loss         func(out, labels *Node) *Node
+	coefficients []string
+	labels       string // As in task.
+	label        func(*corpus)
+}
+
+// train returns the model after the steps that the encoder's mode takes.
+func (f featureTask) train(ctx context.Context, data field.Dataset, c FeatureConfig) (*model, error) {
+	window, _ := defaultWindow(c.Encoder.Model)
+	t := task[FeatureConfig]{
+		kind: f.kind, config: c, labels: f.labels, label: f.label,
+		reading: reading{window: window, frames: window, coefficients: f.coefficients},
+	}
+	if c.Encoder.Mode != Random && c.HeadSteps > 0 {
+		alone := t
+		alone.config = c.headAlone()
+		alone.plan = func(n network, set *corpus) plan { return alone.config.frozenPlan(n, set, f.loss) }
+		var err error
+		if t.from, err = alone.run(ctx, data); err != nil || c.Encoder.Mode == Frozen {
+			return t.from, err
+		}
+	}
+	t.plan = func(n network, set *corpus) plan { return c.trainedPlan(n, set, f.loss) }
+	return t.run(ctx, data)
+}
+
+// trainedPlan has a form for each resolution.
+func (c FeatureConfig) trainedPlan(n network, set *corpus, loss func(out, labels *Node) *Node) plan {
+	p := plan{choose: set.anyGroup}
+	for _, space := range set.spaces {
+		p.forms = append(p.forms, train.Form{
+			Inputs: n.shapes(space, c.Batch),
+			Loss:   func(s nn.Scope, in []*Node) *Node { return loss(c.apply(n, s, inputOf(in)), inputOf(in).labels) },
+		})
+	}
+	p.batch = func(group int, rng *rand.Rand) []*tensors.Tensor {
+		samples, labels := set.draw(group, c.Batch, rng)
+		x := n.newStack(set.spaces[group], c.Batch)
+		for b, s := range samples {
+			x.put(b, s.input)
+		}
+		return n.drawn(x, labels, rng)
+	}
+	return p
+}
+
+// frozenPlan trains the head alone, on the corpus's embeddings.
+func (c FeatureConfig) frozenPlan(n network, set *corpus, loss func(out, labels *Node) *Node) plan {
+	return plan{
+		forms: []train.Form{{
+			Inputs: []shapes.Shape{nn.Floats(c.Batch, n.width()), n.labelShape(c.Batch)},
+			Loss: func(s nn.Scope, in []*Node) *Node {
+				return loss(n.head(s, in[0], n.labelShape(1).Size(), outputGain), in[1])
+			},
+		}},
+		choose: func(int, *rand.Rand) int { return 0 },
+		batch: func(_ int, rng *rand.Rand) []*tensors.Tensor {
+			var z, labels []float32
+			for range c.Batch {
+				i := rng.IntN(len(set.samples))
+				group := rng.IntN(len(set.embeddings[i]) / n.width())
+				z, labels = append(z, set.embeddings[i][group*n.width():][:n.width()]...), append(labels, set.samples[i].label...)
+			}
+			return []*tensors.Tensor{tensors.FromFlatDataAndDimensions(z, c.Batch, n.width()), n.labelTensor(labels, c.Batch)}
+		},
+	}
+}
+
+// features returns the head's outputs for f's first window.
+func (m *model) features(f *field.Field) ([]float32, error) {
+	if err := m.net.check(f, m.net.Window); err != nil {
+		return nil, err
+	}
+	x, err := m.window(f, 0)
+	if err != nil {
+		return nil, err
+	}
+	return m.finite(m.evaluate(x, nil))
+}

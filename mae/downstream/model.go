@@ -1,0 +1,190 @@
+package downstream
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/encoder"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/internal/units"
+	"github.com/goursat-lab/goursat/mae"
+)
+
+// A stored model is a run whose kind is "mae-" and one of these. Its version covers the tensors' names and state.
+const (
+	regressorKind  = "regressor"
+	classifierKind = "classifier"
+	stepperKind    = "stepper"
+	upsamplerKind  = "upsampler"
+	version        = 1
+)
+
+// maxPrograms bounds the compiled programs that a model keeps, one for each resolution.
+const maxPrograms = 32
+
+// state is what a stored model holds beside its tensors.
+type state[C any] struct {
+	Config  C
+	Domain  domain
+	Encoder json.RawMessage `json:",omitempty"`
+	Probe   []float64       // See model.probe.
+}
+
+// A config is that of a task.
+type config interface {
+	validate() error
+	parts() (Encoder, Training)
+	// apply returns the task's output. Only a condition reads the input's labels.
+	apply(n network, s nn.Scope, in input) *Node
+}
+
+// A model is what the trained models of all tasks share.
+type model struct {
+	net    network
+	apply  func(network, nn.Scope, input) *Node
+	config config
+	run    *store.Result
+
+	mu       sync.Mutex
+	weights  *nn.State
+	programs map[string]*nn.Program
+}
+
+func newModel(n network, apply func(network, nn.Scope, input) *Node, weights map[string]store.Tensor) *model {
+	return &model{net: n, apply: apply, weights: nn.NewState(weights), programs: map[string]*nn.Program{}}
+}
+
+// Save writes the model, its encoder included, to a folder of its own.
+func (m *model) Save(dir string) error { return store.Save(dir, m.run.Manifest, m.run.Artifact, false) }
+
+// Dir returns the folder that the model came from.
+func (m *model) Dir() string { return m.run.Dir }
+
+// Loss returns the loss at each step of the training.
+func (m *model) Loss() []float64 { return train.History(m.run.Tensors) }
+
+func open[C config](dir, kind string, hooks mae.Hooks) (*model, error) {
+	run, err := store.Open(dir)
+	if err != nil {
+		return nil, fail(err)
+	}
+	m, err := load[C](run, kind, hooks)
+	if err != nil {
+		return nil, fmt.Errorf("downstream: opening the model %s: %w", run.Dir, err)
+	}
+	return m, nil
+}
+
+func load[C config](run *store.Result, kind string, hooks mae.Hooks) (*model, error) {
+	if err := run.Manifest.Expect("mae-"+kind, version, "a downstream "+kind); err != nil {
+		return nil, err
+	}
+	var s state[C]
+	if err := json.Unmarshal(run.State, &s); err != nil {
+		return nil, err
+	}
+	use, _ := s.Config.parts()
+	n := network{domain: s.Domain, use: use}
+	err := errors.Join(s.Config.validate(), s.Domain.validate())
+	if err == nil && use.Mode != "" {
+		n.encoder, err = encoder.Restore(s.Encoder, hooks)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(n, s.Config.apply, run.Tensors)
+	m.config, m.run = s.Config, run
+	probe, err := m.probe()
+	if err == nil && !floats.EqualApprox(probe, s.Probe, 1e-2) {
+		err = errors.New("it gives other values than when it was trained")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; pass the hooks that its encoder was pretrained with", err)
+	}
+	return m, nil
+}
+
+// probe returns a few outputs for a fixed input, by which a model notices that its code has changed.
+func (m *model) probe() ([]float64, error) {
+	x := m.net.newStack(m.net.Least, 1)
+	for i := range x.values {
+		x.values[i] = float32(math.Sin(0.3*float64(i/m.net.Window) + 0.01*float64(i%m.net.Window)))
+	}
+	out, err := m.evaluate(x, nil)
+	return nn.Convert[float64](out[:min(len(out), 16)]), err
+}
+
+// evaluate applies the network to a stack of one window.
+func (m *model) evaluate(x stack, labels []float32) ([]float32, error) {
+	inputs, name := m.net.dealt(x, labels), fmt.Sprint(x.space)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.programs[name] == nil {
+		b, err := backend.Light()
+		if err != nil {
+			return nil, err
+		}
+		apply := func(s nn.Scope, in []*Node) []*Node { return []*Node{m.apply(m.net, s, inputOf(in))} }
+		p, err := nn.Build(b, apply, inputs[0].Shape(), inputs[1].Shape(), inputs[2].Shape())
+		if err != nil {
+			return nil, err
+		}
+		if len(m.programs) == maxPrograms {
+			m.close()
+		}
+		m.programs[name] = p
+	}
+	out, err := m.programs[name].Run(m.weights, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	return out[0], nil
+}
+
+// close frees the compiled programs.
+func (m *model) close() {
+	for _, p := range m.programs {
+		p.Close()
+	}
+	clear(m.programs)
+}
+
+// window returns the one that starts at a frame of f, as a stack of one. f has passed check.
+func (m *model) window(f *field.Field, start int) (stack, error) {
+	if m.net.encoder != nil {
+		if err := m.net.encoder.Check(spaceOf(f), f.NumChannels()); err != nil {
+			return stack{}, err
+		}
+	}
+	values, err := m.net.standardise(f, start, start+m.net.Window)
+	if err != nil {
+		return stack{}, err
+	}
+	x := m.net.newStack(spaceOf(f), 1)
+	x.put(0, values)
+	return x, nil
+}
+
+// given returns the standardised coefficients in f's label that condition the model.
+func (m *model) given(f *field.Field) ([]float32, error) {
+	values, err := m.net.coefficients(f.Label)
+	return units.StandardiseAll(m.net.Scales, values), err
+}
+
+// finite refuses an output that overflowed.
+func (m *model) finite(out []float32, err error) ([]float32, error) {
+	if err == nil && !(peak(out) <= math.MaxFloat32) {
+		err = fmt.Errorf("the network's output is not finite; bring the values near those it was trained on, about %.3g ± %.3g", m.net.Units[0].Mean, m.net.Units[0].Scale)
+	}
+	return out, err
+}

@@ -1,0 +1,74 @@
+package downstream
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/mae"
+)
+
+func TestUpsamplerLearnsWhatCoarseningLost(t *testing.T) {
+	ctx := newStore(t)
+	for _, shape := range [][]int{{6, 8}, {6, 8, 8}} {
+		c := tinyUpsampler(tinyMAE(ctx, len(shape)-1), 150)
+		c.Batch, c.LearningRate = 4, 0.01
+		u, test := must(TrainUpsampler(ctx, waves(16, 1, shape...), c)), waves(1, 2, shape...)
+		e := must(u.Score(ctx, test))
+		fine := must(u.Upsample(ctx, must(mae.Resize(test[0], 4))))
+		if direct := must(field.Score(fine, test[0])); !(e.Model < e.Cubic/2) || math.Abs(direct.RMSE-e.Model) > 1e-9 {
+			t.Errorf("%v: got %+v, want the RMSE of Upsample, %.3g, and under half of the cubic's", shape, e, direct.RMSE)
+		}
+		if e.Deconvolved > 1e-9 {
+			t.Errorf("%v: deconvolution is off by %.2g on a sine that the coarse grid resolves", shape, e.Deconvolved)
+		}
+		// The mean of two neighbours shrinks a sine by cos(π/8), and that is all Fourier interpolation misses.
+		if want := 3 / math.Sqrt2 * (1 - math.Cos(math.Pi/8)); len(shape) == 2 && math.Abs(e.Fourier-want) > 1e-9 {
+			t.Errorf("Fourier interpolation is off by %g, want %g", e.Fourier, want)
+		}
+	}
+}
+
+func TestInterpolationsAreExactOnTheirOwnKind(t *testing.T) {
+	for _, tc := range []struct {
+		name     string
+		weigh    interpolation
+		periodic bool
+		f        func(x float64) float64
+	}{
+		{"cubic", cubic, false, func(x float64) float64 { return 1 + x - 4*x*x*x }},
+		{"Fourier", fourier, true, func(x float64) float64 { return 1 + math.Sin(4*math.Pi*x+1) }},
+		{"cosine", fourier, false, func(x float64) float64 { return 1 + math.Cos(3*math.Pi*x) }},
+	} {
+		centres := func(n int) (values []float64) {
+			for i := range n {
+				values = append(values, tc.f((float64(i)+0.5)/float64(n)))
+			}
+			return values
+		}
+		for _, n := range []int{6, 7} {
+			got := refine(centres(n), []int{n}, 1, [][]float64{tc.weigh.matrix(n, 3, tc.periodic)})
+			if want := centres(3 * n); !floats.EqualApprox(got, want, 1e-9) {
+				t.Errorf("%s on %d points: got %.3f, want %.3f", tc.name, n, got, want)
+			}
+		}
+	}
+}
+
+func TestBadUpsamplerInput(t *testing.T) {
+	ctx := newStore(t)
+	c := tinyUpsampler(tinyMAE(ctx, 1), 1)
+	for want, points := range map[string]int{"multiples of the Factor": 9, "pretrained on [16] points": 32} {
+		_, err := TrainUpsampler(ctx, waves(2, 1, 4, points), c)
+		wantError(t, err, want)
+	}
+	u := must(TrainUpsampler(ctx, waves(2, 1, 4, 8), c))
+	_, err := u.Upsample(ctx, waves(1, 1, 4, 8)[0])
+	wantError(t, err, "trained on [4]")
+	_, err = u.Upsample(ctx, waves(1, 1, 2, 4)[0])
+	wantError(t, err, "has 2 frames")
+	c.Factor = 1
+	wantError(t, c.Validate(), "Factor is 1")
+}
