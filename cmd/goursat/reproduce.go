@@ -13,6 +13,7 @@ import (
 
 	"github.com/goursat-lab/goursat/experiments"
 	"github.com/goursat-lab/goursat/figure"
+	"github.com/goursat-lab/goursat/mae/downstream"
 	"github.com/goursat-lab/goursat/runs"
 )
 
@@ -39,6 +40,18 @@ var namedExperiments = map[string]experiment{
 	"ablate-augmentation":   ablation(experiments.AugmentationAblation),
 	"ablate-resolution":     ablation(experiments.ResolutionAblation),
 	"ablate-recipe":         ablation(experiments.RecipeAblation),
+
+	"features":            columns("features", features, reportedFeatures...),
+	"labelled-samples":    columns("features", labelledSamples, experiments.KdVBurgers),
+	"time-stepping":       columns("FNO", stepping(downstream.FNOSolver), reported...),
+	"time-stepping-unet":  columns("U-Net", stepping(downstream.UNetSolver), reported...),
+	"longer-baselines":    joined(columns("features", longerRandom, experiments.KdVBurgers), columns("FNO", longerPlain, reported...)),
+	"super-resolution":    columns("super-resolution", superResolution, reported...),
+	"sparse-conditioning": columns("from sparse readings", sparseConditioning, experiments.KdVBurgers),
+	"mae-table-1":         columns("features", features, features1D...),
+	"mae-table-2":         columns("features", features, all2D...),
+	"mae-table-3":         conditioned(stepped1D, upsampled1D),
+	"mae-table-4":         conditioned(all2D, upsampled2D),
 }
 
 func newReproduceCommand() *cobra.Command {
@@ -96,7 +109,7 @@ func reproducePaths(ctx context.Context, b experiments.Budget) (map[string]*runs
 }
 
 func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs.Table, asJSON bool) error {
-	var rows []map[string]any
+	var rows, differences []map[string]any
 	var text string
 	for _, title := range slices.Sorted(maps.Keys(tables)) {
 		t := tables[title]
@@ -116,9 +129,15 @@ func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs
 			}
 			rows = append(rows, row)
 		}
+		paired, more := pairedDifferences(title, t)
+		text, differences = text+paired, append(differences, more...)
 	}
 	if asJSON {
-		return printJSON(w, map[string]any{"budget": budget.String(), "rows": rows})
+		out := map[string]any{"budget": budget.String(), "rows": rows}
+		if differences != nil {
+			out["differences"] = differences
+		}
+		return printJSON(w, out)
 	}
 	_, err := io.WriteString(w, text)
 	return err

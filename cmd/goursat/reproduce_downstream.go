@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/mae"
+	"github.com/goursat-lab/goursat/mae/downstream"
+	"github.com/goursat-lab/goursat/pretrained"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+// The columns of the masked autoencoder paper's Tables 1 to 4, and those that docs/results.md reports.
+var (
+	features1D = []experiments.Problem{
+		experiments.KdVBurgers, experiments.Heat, experiments.Advection, experiments.KuramotoSivashinsky,
+		experiments.HeatBoundaries, experiments.WaveBoundaries, experiments.PDEs, experiments.Resolutions,
+	}
+	upsampled1D = []experiments.Problem{
+		experiments.KdVBurgers, experiments.Heat, experiments.Burgers, experiments.Advection, experiments.KuramotoSivashinsky,
+		experiments.HeatBoundaries, experiments.WaveBoundaries,
+	}
+	upsampled2D = []experiments.Problem{
+		experiments.Heat2D, experiments.Advection2D, experiments.Burgers2D, experiments.Combined2D, experiments.NavierStokes,
+	}
+	stepped1D = append(slices.Clip(upsampled1D), experiments.Resolutions)
+	all2D     = append(slices.Clip(upsampled2D), experiments.Resolutions2D)
+
+	reported         = []experiments.Problem{experiments.KdVBurgers, experiments.Heat, experiments.Combined2D}
+	reportedFeatures = append(slices.Clip(reported), experiments.PDEs)
+)
+
+// A downstreamTask returns the table of one problem.
+type downstreamTask func(context.Context, *mae.Model, experiments.Problem, experiments.Budget) (*runs.Table, error)
+
+// columns runs a task on each problem, with the shipped model for its axes.
+func columns(title string, task downstreamTask, problems ...experiments.Problem) experiment {
+	return func(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
+		tables := map[string]*runs.Table{}
+		for _, p := range problems {
+			open := pretrained.MAE1D
+			if p.Axes() == 2 {
+				open = pretrained.MAE2D
+			}
+			model, err := open()
+			if err != nil {
+				return nil, err
+			}
+			name := fmt.Sprint(title, ", ", p)
+			if tables[name], err = task(ctx, model, p, b); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return tables, nil
+	}
+}
+
+// conditioned returns all rows of Table 3 or 4.
+func conditioned(stepped, upsampled []experiments.Problem) experiment {
+	return joined(columns("FNO", stepping(downstream.FNOSolver), stepped...), columns("U-Net", stepping(downstream.UNetSolver), stepped...),
+		columns("super-resolution", superResolution, upsampled...))
+}
+
+func joined(parts ...experiment) experiment {
+	return func(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
+		all := map[string]*runs.Table{}
+		for _, part := range parts {
+			tables, err := part(ctx, b)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(all, tables)
+		}
+		return all, nil
+	}
+}
+
+func features(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultFeaturePrediction(ctx, model, p, b)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx)
+}
+
+func labelledSamples(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultFeaturePrediction(ctx, model, p, b)
+	if err != nil {
+		return nil, err
+	}
+	c.Samples = append([]int{32, 256}[:b.Choose(0, 2, 2)], c.Train.Len())
+	return c.Run(ctx)
+}
+
+// longerRandom gives the random encoder more time than the fine-tuned one takes.
+func longerRandom(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultFeaturePrediction(ctx, model, p, b)
+	if err != nil {
+		return nil, err
+	}
+	c.Modes, c.Config.Steps = []downstream.Mode{downstream.Random}, 3*c.Config.Steps
+	return c.Run(ctx)
+}
+
+func stepping(solver downstream.Solver) downstreamTask {
+	return func(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+		c, err := experiments.DefaultTimeStepping(ctx, model, p, solver, b)
+		if err != nil {
+			return nil, err
+		}
+		return c.Run(ctx)
+	}
+}
+
+// longerPlain gives the plain FNO about the time that the conditioned one takes, or less.
+func longerPlain(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultTimeStepping(ctx, model, p, downstream.FNOSolver, b)
+	if err != nil {
+		return nil, err
+	}
+	c.Variants, c.Config.Steps = []experiments.Variant{{}}, 3*c.Config.Steps
+	return c.Run(ctx)
+}
+
+func superResolution(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultSuperResolution(ctx, model, p, b)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx)
+}
+
+func sparseConditioning(ctx context.Context, model *mae.Model, _ experiments.Problem, b experiments.Budget) (*runs.Table, error) {
+	c, err := experiments.DefaultSparseConditioning(ctx, model, b)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx)
+}
+
+// pairedDifferences compares the first metric of a table's models with the plain one's and the random
+// encoder's, if it has those and others. It returns that as text, and as rows for JSON.
+func pairedDifferences(title string, t *runs.Table) (text string, rows []map[string]any) {
+	for _, baseline := range []string{experiments.Variant{}.String(), string(downstream.Random)} {
+		c, err := t.Compare(t.Metrics[0], "model", baseline)
+		if err != nil || len(c.Rows) == 0 {
+			continue
+		}
+		if text == "" {
+			text = fmt.Sprintf("\n%s\n", t.Summary())
+		}
+		text += fmt.Sprintf("\n%s\n", c)
+		for _, d := range c.Rows {
+			row := map[string]any{"table": title, "metric": c.Metric, "baseline": baseline, "pairs": d.Pairs, "significant": d.Significant()}
+			for i, factor := range c.Factors {
+				row[factor] = d.Setting[i].Label
+			}
+			for name, v := range map[string]float64{"difference": d.Mean, "low": d.Low, "high": d.High} {
+				if !math.IsNaN(v) {
+					row[name] = v
+				}
+			}
+			rows = append(rows, row)
+		}
+	}
+	return text, rows
+}

@@ -1,0 +1,79 @@
+package experiments
+
+import (
+	"context"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/mae"
+	"github.com/goursat-lab/goursat/mae/downstream"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+// TimeStepping is a column of the time-stepping rows in the masked autoencoder paper's Tables 3 and 4.
+// With one seed, all variants start from the same solver and see the same batches.
+type TimeStepping struct {
+	Train, Test field.Dataset
+	Config      downstream.StepperConfig // A variant takes what it uses of the Condition.
+	Variants    []Variant
+	From, To    int // The frames that are forecast, as in [downstream.Stepper.Score].
+	Seeds       []uint64
+}
+
+// DefaultTimeStepping returns the experiment for a problem, whose data it generates. The full budget has
+// the paper's networks and training.
+func DefaultTimeStepping(ctx context.Context, model *mae.Model, p Problem, solver downstream.Solver, b Budget) (TimeStepping, error) {
+	s, err := sourceFor(model, p, 0)
+	if err != nil {
+		return TimeStepping{}, err
+	}
+	if p == Resolutions {
+		s.resolutions = []int{60, 80, 100}
+	}
+	c := TimeStepping{Config: downstream.DefaultStepper(model), Variants: s.variants(), To: 200, Seeds: downstreamSeeds(b)}
+	train, test := s.sizes(b, 512, 64)
+	unetSteps := 250
+	if s.axes == 2 {
+		train, test = s.sizes(b, 384, 48)
+		c.To, unetSteps = 96, 100
+	} else if p == KuramotoSivashinsky {
+		c.To = 100
+	}
+	c.From = 2 * c.Config.Window
+	switch {
+	case b == Smoke:
+		c.Config.Steps, c.Config.Batch, c.To = 2, 1, 3*c.Config.Window
+		c.Config.FNO.Blocks, c.Config.UNet.Widths = 1, []int{16}
+	case b == Full:
+		c.Config = downstream.PaperStepper(model)
+	case solver == downstream.UNetSolver: // Its steps cost more.
+		c.Config.Steps = unetSteps
+	}
+	c.Config.Solver, c.Config.Condition.Coefficients = solver, s.coefficients()
+	c.Train, c.Test, err = s.split(ctx, train, test)
+	return c, err
+}
+
+// Model trains one variant, or loads it.
+func (c TimeStepping) Model(ctx context.Context, v Variant, seed uint64) (_ *downstream.Stepper, err error) {
+	if c.Config.Condition, err = v.apply(c.Config.Condition); err != nil {
+		return nil, err
+	}
+	c.Config.Seed = seed
+	return downstream.TrainStepper(ctx, c.Train, c.Config)
+}
+
+// Run returns a table with the factor "model". Its metrics "error" and "persistence" are the paper's
+// measure: relative errors, summed over the windows of a rollout.
+func (c TimeStepping) Run(ctx context.Context) (*runs.Table, error) {
+	if err := needData(c.Train, c.Test); err != nil {
+		return nil, err
+	}
+	return runs.Sweep(ctx, Variant{}, c.Seeds, func(ctx context.Context, v Variant, seed uint64) ([]runs.Metric, error) {
+		model, err := c.Model(ctx, v, seed)
+		if err != nil {
+			return nil, err
+		}
+		e, err := model.Score(ctx, c.Test, c.From, c.To)
+		return []runs.Metric{{Name: "error", Value: e.Summed}, {Name: "persistence", Value: e.PersistenceSummed}}, err
+	}, varyVariant(c.Variants))
+}

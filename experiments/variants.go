@@ -1,0 +1,83 @@
+package experiments
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/mae"
+	"github.com/goursat-lab/goursat/mae/downstream"
+	"github.com/goursat-lab/goursat/runs"
+)
+
+// A Variant is a row of the masked autoencoder paper's Tables 3 and 4: what a network is conditioned on.
+// The zero value is the plain network.
+type Variant struct {
+	Encoder      downstream.Mode // Empty for none.
+	Coefficients bool            // The true ones: the paper's -Lin.
+}
+
+// String returns the variant's label in a table: "plain", "coefficients", a mode, or both with a plus.
+func (v Variant) String() string {
+	switch {
+	case v == Variant{}:
+		return "plain"
+	case !v.Coefficients:
+		return string(v.Encoder)
+	case v.Encoder == "":
+		return "coefficients"
+	}
+	return string(v.Encoder) + " + coefficients"
+}
+
+// apply returns c with only what v uses. c names the coefficients.
+func (v Variant) apply(c downstream.Condition) (downstream.Condition, error) {
+	c.Encoder.Mode = v.Encoder
+	if !v.Coefficients {
+		c.Coefficients = nil
+	} else if len(c.Coefficients) == 0 {
+		return c, errors.New("experiments: the variant needs coefficients; name them in Config.Condition.Coefficients")
+	}
+	return c, nil
+}
+
+// variants returns the paper's five, less the last if there is no coefficient to give.
+func (s source) variants() []Variant {
+	all := []Variant{{}, {Encoder: downstream.Random}, {Encoder: downstream.Frozen}, {Encoder: downstream.FineTuned}}
+	if len(s.targets) > 0 {
+		all = append(all, Variant{Coefficients: true})
+	}
+	return all
+}
+
+func varyVariant(variants []Variant) runs.Factor[Variant] {
+	return runs.Vary("model", func(v *Variant, to Variant) { *v = to }, variants...)
+}
+
+// sourceFor returns a problem's source, if the model suits it.
+func sourceFor(model *mae.Model, p Problem, points int) (source, error) {
+	s, err := p.source(points)
+	if err == nil && (model == nil || len(model.Config().Patch)-1 != s.axes) {
+		err = fmt.Errorf("experiments: %s needs a masked autoencoder for %d space axes, such as pretrained.MAE%[2]dD's", p, s.axes)
+	}
+	return s, err
+}
+
+// sizes returns the numbers of training and test trajectories, from those of the quick budget.
+func (s source) sizes(b Budget, train, test int) (_, _ int) {
+	paper := 2000
+	if s.axes == 2 {
+		paper = 1024 * len(s.equations)
+	}
+	return b.Choose(2, train, paper), b.Choose(1, test, 256*s.axes)
+}
+
+// downstreamSeeds returns those of the first weights and the batches.
+func downstreamSeeds(b Budget) []uint64 { return []uint64{1, 2, 3, 4, 5}[:b.Choose(1, 3, 5)] }
+
+func needData(train, test field.Dataset) error {
+	if train == nil || test == nil || train.Len() == 0 || test.Len() == 0 {
+		return errors.New("experiments: Train or Test is empty; give each its own trajectories, for example by field.Split")
+	}
+	return nil
+}
