@@ -51,7 +51,7 @@ func DefaultSparseConditioning(ctx context.Context, model *mae.Model, b Budget) 
 		Train: features.Train, Test: stepping.Test, Coefficients: features.Coefficients, Features: features.Config,
 		Refit: b.Choose(2, 400, 2000), Frames: 4 * window, Rates: []float64{0.25, 0.05, 0.0125}[:b.Choose(1, 3, 3)], Seed: 1,
 	}
-	c.Features.Encoder.Mode = downstream.Frozen
+	c.Features.Encoder.Mode, c.Features.HeadSteps = downstream.Frozen, b.Choose(2, 4000, c.Features.HeadSteps)
 	if c.Stepper, err = stepping.Model(ctx, Variant{Encoder: downstream.FineTuned}, 1); err != nil {
 		return c, err
 	}

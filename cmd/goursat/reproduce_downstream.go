@@ -93,6 +93,7 @@ func labelledSamples(ctx context.Context, model *mae.Model, p experiments.Proble
 		return nil, err
 	}
 	c.Samples = append([]int{32, 256}[:b.Choose(0, 2, 2)], c.Train.Len())
+	c.Config.HeadSteps = b.Choose(2, 4000, c.Config.HeadSteps)
 	return c.Run(ctx)
 }
 

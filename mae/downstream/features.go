@@ -34,12 +34,12 @@ type FeatureConfig struct {
 // DefaultFeatures returns our recipe for fine-tuning a model's encoder.
 func DefaultFeatures(model *mae.Model) FeatureConfig {
 	c := FeatureConfig{
-		Encoder: defaultEncoder(model), HeadSteps: 4000, HeadLearningRate: 3e-3,
+		Encoder: defaultEncoder(model), HeadSteps: 12_000, HeadLearningRate: 3e-3,
 		Training: Training{Steps: 200, Batch: 8, Optimizer: mae.Muon, LearningRate: 0.01, WeightDecay: 0.01, Clip: 1, Seed: 1},
 	}
 	c.Encoder.Rate = 0.001
 	if _, axes := defaultWindow(model); axes > 1 {
-		c.Batch, c.Encoder.Rate = 16, 0.1
+		c.HeadSteps, c.Batch, c.Encoder.Rate = 4000, 16, 0.1
 	}
 	return c
 }
@@ -83,12 +83,15 @@ type featureTask struct {
 
 // train returns the model after the steps that the encoder's mode takes.
 func (f featureTask) train(ctx context.Context, data field.Dataset, c FeatureConfig) (*model, error) {
+	if c.Encoder.Mode == Random { // So that changing these does not train it again.
+		c.HeadSteps, c.Encoder.Rate = 0, 1
+	}
 	window, _ := defaultWindow(c.Encoder.Model)
 	t := task[FeatureConfig]{
 		kind: f.kind, config: c, labels: f.labels, label: f.label,
 		reading: reading{window: window, frames: window, coefficients: f.coefficients},
 	}
-	if c.Encoder.Mode != Random && c.HeadSteps > 0 {
+	if c.HeadSteps > 0 {
 		alone := t
 		alone.config = c.headAlone()
 		alone.plan = func(n network, set *corpus) plan { return alone.config.frozenPlan(n, set, f.loss) }
