@@ -42,7 +42,11 @@ func DefaultFeaturePrediction(ctx context.Context, model *mae.Model, p Problem, 
 		train, test = s.sizes(b, 768, 192)
 		steps, batch = 320*len(s.equations), 16
 	}
-	c.Config.HeadSteps = b.Choose(2, c.Config.HeadSteps, c.Config.HeadSteps)
+	headSteps := c.Config.HeadSteps
+	if c.Class != nil { // Classes are learned sooner than numbers.
+		headSteps = 4000
+	}
+	c.Config.HeadSteps = b.Choose(2, headSteps, c.Config.HeadSteps)
 	c.Config.Steps, c.Config.Batch = b.Choose(2, c.Config.Steps, steps), b.Choose(2, c.Config.Batch, batch)
 	c.Train, c.Test, err = s.split(ctx, train, test)
 	return c, err
