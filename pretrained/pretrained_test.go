@@ -14,6 +14,7 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/npde"
 	"github.com/goursat-lab/goursat/pretrained"
+	"github.com/goursat-lab/goursat/reconstruct"
 	"github.com/goursat-lab/goursat/reconstruct/classical"
 	"github.com/goursat-lab/goursat/runs"
 )
@@ -110,5 +111,19 @@ func TestABiasAtTheEdgeIsNotBlamedOnItsNeighbour(t *testing.T) {
 	}
 	if f := fit.Faults.Sensors; len(f) != 1 || f[0].Sensor != first.Name || math.Abs(f[0].Offset-0.2) > 0.02 {
 		t.Errorf("the biased sensors are %v, want %s by 0.2", f, first.Name)
+	}
+}
+
+// POD makes no estimate of the noise, which must not make it look more accurate than the model.
+func TestNoiseDoesNotMisleadAuto(t *testing.T) {
+	ctx := runs.WithStore(t.Context(), t.TempDir())
+	model, readings := burgersAt(ctx, t, 1, 16)
+	readings, _ = experiments.Damage{Noise: 0.05}.Apply(readings, 1)
+	result, err := reconstruct.DefaultAuto(model).Combine(ctx, readings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !(result.Table.Rows[0].Weight[0] > 0.5) {
+		t.Errorf("the model has half of POD's error here, and the table is\n%v", result.Table)
 	}
 }

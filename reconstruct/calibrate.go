@@ -76,7 +76,7 @@ func (c *contest) calibrate(entries []*entry, weights []float64, channel int, ro
 		}
 		for k, row := range rows {
 			sd := bars.factors[g] * g.sd[row] / unit
-			n := min(bars.factors[g]*noiseOf(g.fit, c.readings.Points[held[row]])/unit, sd)
+			n := min(bars.factors[g]*c.noiseFor(g, c.readings.Points[held[row]], unit)/unit, sd)
 			own[k], noise[k] = own[k]+sd*sd-n*n, noise[k]+n*n
 		}
 	}

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/goursat-lab/goursat/field"
 )
 
 // A forecast is the methods' errors at the gaps in one channel, in units of the readings' spread.
@@ -74,7 +76,7 @@ func (c *contest) toGaps(e *entry, channel int, rows []int, unit float64) []floa
 	}
 	var noise []float64
 	for _, p := range pick(c.readings.Points, pick(c.plan.held(), rows)) {
-		noise = append(noise, noiseOf(g.fit, p))
+		noise = append(noise, c.noiseFor(g, p, unit))
 	}
 	if e.fitted != nil {
 		// Holding out the few readings that pin a front moves it, which leaving a gap does not. So what
@@ -91,6 +93,24 @@ func (c *contest) toGaps(e *entry, channel int, rows []int, unit float64) []floa
 		floats.Scale(ratio, miss)
 	}
 	return miss
+}
+
+// noiseFor returns the noise that a method takes a reading to have. One that makes no estimate gets the least
+// of the others', or its expected error alone would be free of noise. Under 1% of the spread, that is their own error.
+func (c *contest) noiseFor(e *entry, p field.Reading, spread float64) float64 {
+	if p.Noise > 0 || e.fit.Noise != nil {
+		return noiseOf(e.fit, p)
+	}
+	least := math.Inf(1)
+	for _, other := range []*entry{c.model, c.gp} {
+		if other != nil && other.err == nil && other.fit != nil && other.fit.Noise != nil {
+			least = min(least, noiseOf(other.fit, p))
+		}
+	}
+	if notFinite(least) || least < spread/100 {
+		return 0
+	}
+	return least
 }
 
 // ofChannel returns one channel of values with shape [n, channels].
