@@ -42,7 +42,8 @@ func (n network) observe(r field.Readings, u []units.Units) (observations, error
 	for _, s := range o.sites {
 		p := r.Points[s.point]
 		o.values = append(o.values, u[p.Channel].Standardise(p.Value))
-		o.noise, o.channel = append(o.noise, math.Pow(p.Noise/u[p.Channel].Scale, 2)), append(o.channel, p.Channel)
+		noise := p.Noise / u[p.Channel].Scale
+		o.noise, o.channel = append(o.noise, noise*noise), append(o.channel, p.Channel)
 	}
 	return o, nil
 }

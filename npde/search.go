@@ -85,7 +85,8 @@ func (s search) nextExcess(f found) []float64 {
 		if f.excess != nil {
 			weight, loss, excess = weight*math.Pow(s.trust(f, i), 2), f.loss[i], f.excess[s.channel[i]]
 		}
-		weight *= math.Pow(excess/(excess+s.noise[i]), 2) // A noisy reading says little of a small excess.
+		telling := excess / (excess + s.noise[i]) // A noisy reading says little of a small excess.
+		weight *= telling * telling
 		sums[s.channel[i]] += weight * (loss - s.noise[i])
 		counts[s.channel[i]] += weight
 	}

@@ -131,7 +131,8 @@ func (t *trainer) run(ctx context.Context) (*store.Result, error) {
 // finish turns trained weights into a model.
 func (t *trainer) finish(ctx context.Context, s *samples, weights map[string]store.Tensor, components store.Tensor, features dense.Matrix) (store.Artifact, error) {
 	e := newEvaluator(t.network, s.units, weights)
-	codes, err := dense.Matrix{Rows: len(s.values), Cols: t.windows * t.Latent, Data: weights[codesName].Data}, error(nil)
+	codes := dense.Matrix{Rows: len(s.values), Cols: t.windows * t.Latent, Data: weights[codesName].Data}
+	var err error
 	if t.Encoder {
 		weights[componentsName] = components
 		if codes, err = e.encoded(features); err != nil {

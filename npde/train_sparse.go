@@ -145,7 +145,7 @@ func (p *sparseProblem) train(ctx context.Context, records []field.Readings, fro
 			}
 			l.misfit += math.Pow(o.rms(c.residual), 2) / float64(len(some))
 		}
-		if l.evaluator.lattice, l.codes, err = p.common(ctx, codes); err != nil {
+		if l.lattice, l.codes, err = p.common(ctx, codes); err != nil {
 			return store.Artifact{}, err
 		}
 		return l.artifact(ctx)

@@ -23,7 +23,7 @@ type entry struct {
 	// that, which is nil if it has none.
 	miss, sd []float64
 	fitted   []float64 // A trained model's misses of the same readings when it does see them.
-	scored   struct { // What those two came from.
+	scored   struct {  // What those two came from.
 		fit   *field.Reconstruction
 		folds [][]int
 	}

@@ -118,7 +118,8 @@ func (d design) solve(trust []float64) (fit, error) {
 		}
 		e := d.evidence(weights)
 		for scale := max(0.03, leastVariance/typical); scale*typical < 100; scale *= 3 {
-			f, ok := fit{Evidence: given.plus(1/scale, e), magnitude: 1, excess: 1}, false
+			f := fit{Evidence: given.plus(1/scale, e), magnitude: 1, excess: 1}
+			var ok bool
 			if f.mean, f.factor, ok = f.posterior(); !ok {
 				continue
 			}
@@ -165,7 +166,8 @@ func (b *Basis) Weigh(readings []field.Reading) (Evidence, error) {
 		var moved float64
 		for i, v := range d.values {
 			r := floats.Dot(d.rows.RawRowView(i), f.mean) - v
-			next := 1 / (1 + math.Pow(r*r*f.weights[i]/trust[i]/f.magnitude/16, 2))
+			far := r * r * f.weights[i] / trust[i] / f.magnitude / 16
+			next := 1 / (1 + far*far)
 			moved, trust[i] = max(moved, trust[i]/next), next
 		}
 		if moved < 3 || round == 3 {
