@@ -127,3 +127,30 @@ func TestNoiseDoesNotMisleadAuto(t *testing.T) {
 		t.Errorf("the model has half of POD's error here, and the table is\n%v", result.Table)
 	}
 }
+
+// A search from 2% of the points, and the field on all. Run one case at a time to read its peak memory from the system.
+func BenchmarkReconstruct(b *testing.B) {
+	for _, frames := range []int{100, 1000} {
+		b.Run(fmt.Sprint("frames=", frames, "x128"), func(b *testing.B) {
+			ctx := runs.Force(runs.WithStore(b.Context(), b.TempDir()))
+			model, err := pretrained.Advection()
+			if err != nil {
+				b.Fatal(err)
+			}
+			eq := equations.DefaultPDEBenchAdvection()
+			eq.Frames = frames
+			data, err := equations.Generate(ctx, eq, 1, experiments.ValidationSeed)
+			if err != nil {
+				b.Fatal(err)
+			}
+			protocol := experiments.SparseReconstruction{Test: data, Rates: []float64{0.02}, Methods: []experiments.Method{{Name: "npde", Reconstructor: model}}}
+			for b.Loop() {
+				table, err := protocol.Run(ctx)
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(table.Rows[0].Values[0], "RMSE")
+			}
+		})
+	}
+}
