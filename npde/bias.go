@@ -48,8 +48,12 @@ type audit struct {
 func newAudit(s search, sensors []field.Sensor) audit {
 	a, sitesOf := audit{s, sensors, make([][]int, len(sensors)), make([]bool, len(sensors))}, s.sitesOf()
 	for k, sensor := range sensors {
-		for _, reading := range sensor.Readings {
-			if len(sensor.Readings) >= 8 {
+		// A fill value is a spike, however often it comes.
+		sane := slices.DeleteFunc(slices.Clone(sensor.Readings), func(reading int) bool {
+			return math.Abs(float64(s.values[sitesOf[reading][0]])) >= wildest
+		})
+		for _, reading := range sane {
+			if len(sane) >= 8 {
 				a.sites[k] = append(a.sites[k], sitesOf[reading]...)
 			}
 		}
@@ -88,8 +92,16 @@ func (a audit) refine(offsets map[int]float64, l linearisation, posterior skylin
 	return next, settled && len(next) == len(offsets)
 }
 
-// suspect returns the most plainly biased of the sensors that have not been tried, or −1.
-func (a audit) suspect(l linearisation, posterior skyline.Factor) int {
+// suspect returns the most plainly biased of the sensors that have not been tried, or −1. At most a third
+// of a channel's sensors get an offset.
+func (a audit) suspect(offsets map[int]float64, l linearisation, posterior skyline.Factor) int {
+	room := make([]int, a.raw.channels)
+	for k, sensor := range a.sensors {
+		if _, known := offsets[k]; known {
+			room[sensor.Channel] -= 3
+		}
+		room[sensor.Channel] += min(len(a.sites[k]), 1)
+	}
 	var leaning []int
 	lean := make([]float64, len(a.sites))
 	for k, sites := range a.sites {
@@ -97,7 +109,7 @@ func (a audit) suspect(l linearisation, posterior skyline.Factor) int {
 		for _, i := range sites {
 			pull, weight = pull+l.pulls[i], weight+l.weights[i]
 		}
-		if !a.tried[k] && pull*pull > 4*weight {
+		if !a.tried[k] && room[a.sensors[k].Channel] >= 3 && pull*pull > 4*weight {
 			leaning, lean[k] = append(leaning, k), pull*pull/weight
 		}
 	}
@@ -123,7 +135,7 @@ func (a audit) rivals(suspect int, offsets map[int]float64) []int {
 	var others []int
 	apart := make([]float64, len(a.sites))
 	for k, sites := range a.sites {
-		if _, known := offsets[k]; !known && k != suspect && sites != nil {
+		if _, known := offsets[k]; !known && k != suspect && sites != nil && a.sensors[k].Channel == a.sensors[suspect].Channel {
 			others, apart[k] = append(others, k), floats.Distance(middle(k), middle(suspect), 2)
 		}
 	}

@@ -35,7 +35,7 @@ func (o observations) sitesOf() map[int][]int {
 
 // judge searches, corrects the most plainly biased sensor, and searches on until none is left.
 func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, verdict, error) {
-	const rounds = 12
+	rounds := 12 + len(sensors)/3
 	a, v := newAudit(s, sensors), verdict{Offsets: map[int]float64{}}
 	f := found{codes: s.prior.Start}
 	for round := 0; ; round++ {
@@ -53,10 +53,7 @@ func (s search) judge(ctx context.Context, sensors []field.Sensor) ([]float64, v
 			return nil, v, err
 		}
 		offsets, settled := a.refine(v.Offsets, l, factor)
-		suspect := -1
-		if 3*(len(v.Offsets)+1) <= len(sensors) {
-			suspect = a.suspect(l, factor)
-		}
+		suspect := a.suspect(v.Offsets, l, factor)
 		if settled && suspect < 0 || round == rounds {
 			s.conclude(&v, f, l, factor.Inverse())
 			return f.codes, v, nil
@@ -123,6 +120,7 @@ func (m *Model) excuses(fit *field.Reconstruction, p field.Reading) (bool, error
 	for at := range slices.Chunk(values, m.eval.channels) {
 		low, high = min(low, at[p.Channel]), max(high, at[p.Channel])
 	}
-	margin := max((high-low)/4, 5*m.basis.LeftOut(p.At, p.Channel))
+	_, end := m.state.Grid[0].Bounds()
+	margin := max((high-low)/4, 5*m.basis.LeftOut(append([]float64{min(p.At[0], end)}, p.At[1:]...), p.Channel))
 	return low-margin <= p.Value && p.Value <= high+margin, nil
 }

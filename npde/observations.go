@@ -60,12 +60,14 @@ func (o observations) hash() string {
 	return store.HashValues(places, nn.Convert[float64](o.values), o.noise)
 }
 
+// wildest is the largest standardised value that a search sees.
+const wildest = 1e3
+
 // tame bounds wild values, such as a file's fill value, so that they are spikes and do not overflow.
 func (o observations) tame() error {
-	const most = 1e3
 	var wild int
 	for i, v := range o.values {
-		if o.values[i] = min(max(v, -most), most); o.values[i] != v {
+		if o.values[i] = min(max(v, -wildest), wildest); o.values[i] != v {
 			wild++
 		}
 	}

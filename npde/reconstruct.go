@@ -203,7 +203,13 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, l lattice, o 
 		fit.Noise = append(fit.Noise, u.Scale*v.Noise[c])
 	}
 	for _, i := range v.Spikes {
-		if sound, err := m.excuses(fit, r.Points[i]); err != nil {
+		corrected := r.Points[i]
+		for k, offset := range v.Offsets {
+			if slices.Contains(sensors[k].Readings, i) {
+				corrected.Value -= offset * m.state.Units[corrected.Channel].Scale
+			}
+		}
+		if sound, err := m.excuses(fit, corrected); err != nil {
 			return nil, err
 		} else if !sound {
 			fit.Faults.Spikes = append(fit.Faults.Spikes, r.Points[i])

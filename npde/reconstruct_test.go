@@ -144,6 +144,18 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestASensorStuckAtAFillValueIsLeftOut(t *testing.T) {
+	ctx, _, _ := watched(t)
+	r := must(field.Sample(wave(grid, 0.5), field.Regular{Stride: 3}))
+	stuck := r.Sensors()[2].Readings
+	for _, i := range stuck {
+		r.Points[i].Value = -999999
+	}
+	if f := must(waveModel().Reconstruct(ctx, r)).Faults; len(f.Spikes) != len(stuck) || f.Sensors != nil {
+		t.Errorf("the faults are %+v, want %d spikes", f, len(stuck))
+	}
+}
+
 func TestUnlikeReadingsCarryAWarning(t *testing.T) {
 	ctx, _, _ := watched(t)
 	backwards := must(field.FromFunc(grid, func(p []float64) float64 { return 280 + amplitude*math.Sin(p[1]/100+p[0]/5) }))
