@@ -152,10 +152,10 @@ func TestBadDownstreamExperiments(t *testing.T) {
 	_, errs["Train or Test is empty"] = TimeStepping{}.Run(ctx)
 	_, errs["needs coefficients"] = TimeStepping{}.Model(ctx, Variant{Coefficients: true}, 1)
 	c, err := DefaultFeaturePrediction(ctx, model, Heat, Smoke)
-	if c.Samples = []int{3}; err != nil {
+	if c.Samples = []int{5}; err != nil {
 		t.Fatal(err)
 	}
-	_, errs["want 2 to the 2"] = c.Run(ctx)
+	_, errs["want 2 to the 4"] = c.Run(ctx)
 	for want, err := range errs {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one that says %q", err, want)

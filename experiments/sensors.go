@@ -49,13 +49,13 @@ func DefaultSparseConditioning(ctx context.Context, model *mae.Model, b Budget) 
 	window := model.Config().Window
 	c := SparseConditioning{
 		Train: features.Train, Test: stepping.Test, Coefficients: features.Coefficients, Features: features.Config,
-		Refit: b.Choose(2, 400, 2000), Frames: 4 * window, Rates: []float64{0.25, 0.05, 0.0125}[:b.Choose(1, 3, 3)], Seed: 1,
+		Refit: b.Choose(2, 400, 1000), Frames: 4 * window, Rates: []float64{0.25, 0.05, 0.0125}[:b.Choose(1, 3, 3)], Seed: 1,
 	}
 	c.Features.Encoder.Mode, c.Features.HeadSteps = downstream.Frozen, b.Choose(2, 4000, c.Features.HeadSteps)
 	if c.Stepper, err = stepping.Model(ctx, Variant{Encoder: downstream.FineTuned}, 1); err != nil {
 		return c, err
 	}
-	// The last trajectories, since the Neural PDE would fill in its own training set too well.
+	// The last trajectories, since the first are filled in for Refit, and the Neural PDE would know them.
 	n := b.Choose(2, 1000, 1000)
 	windows, err := derive(c.Train, n, func(i int) (*field.Field, error) { return firstFrames(c.Train, c.Train.Len()-n+i, window) }, "first windows")
 	if err != nil {

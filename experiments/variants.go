@@ -65,11 +65,11 @@ func sourceFor(model *mae.Model, p Problem, points int) (source, error) {
 
 // sizes returns the numbers of training and test trajectories, from those of the quick budget.
 func (s source) sizes(b Budget, train, test int) (_, _ int) {
-	paper := 2000
+	smoke, paper := 4, 2000
 	if s.axes == 2 {
-		paper = 1024 * len(s.equations)
+		smoke, paper = 2, 1024*len(s.equations)
 	}
-	return b.Choose(2, train, paper), b.Choose(1, test, 256*s.axes)
+	return b.Choose(smoke, train, paper), b.Choose(1, test, 256*s.axes)
 }
 
 // downstreamSeeds returns those of the first weights and the batches.
