@@ -45,7 +45,7 @@ var namedExperiments = map[string]experiment{
 	"labelled-samples":    columns("features", labelledSamples, experiments.KdVBurgers),
 	"time-stepping":       columns("FNO", stepping(downstream.FNOSolver), reported...),
 	"time-stepping-unet":  columns("U-Net", stepping(downstream.UNetSolver), reported...),
-	"longer-baselines":    joined(columns("features", longerRandom, experiments.KdVBurgers), columns("FNO", longerPlain, reported...)),
+	"longer-baselines":    joined(columns("features", longerRandom, experiments.KdVBurgers), columns("FNO", longerPlain, experiments.KdVBurgers)),
 	"super-resolution":    columns("super-resolution", superResolution, reported...),
 	"sparse-conditioning": columns("from sparse readings", sparseConditioning, experiments.KdVBurgers),
 	"mae-table-1":         columns("features", features, features1D...),

@@ -14,7 +14,7 @@ import (
 	"github.com/goursat-lab/goursat/runs"
 )
 
-// The columns of the masked autoencoder paper's Tables 1 to 4, and those that docs/results.md reports.
+// The columns of the masked autoencoder paper's Tables 1 to 4, and a few that stand for them.
 var (
 	features1D = []experiments.Problem{
 		experiments.KdVBurgers, experiments.Heat, experiments.Advection, experiments.KuramotoSivashinsky,
@@ -117,7 +117,7 @@ func stepping(solver downstream.Solver) downstreamTask {
 	}
 }
 
-// longerPlain gives the plain FNO about the time that the conditioned one takes, or less.
+// longerPlain gives the plain FNO more steps, in less time than the conditioned one takes.
 func longerPlain(ctx context.Context, model *mae.Model, p experiments.Problem, b experiments.Budget) (*runs.Table, error) {
 	c, err := experiments.DefaultTimeStepping(ctx, model, p, downstream.FNOSolver, b)
 	if err != nil {
