@@ -164,7 +164,11 @@ func (c SparseConditioning) score(ctx context.Context, regressor *downstream.Reg
 	}
 	metrics := []runs.Metric{{Name: "window"}, {Name: "forecast"}, {Name: "persistence"}}
 	for i, window := range test {
-		errs, err := c.forecast(ctx, i, window)
+		blind := *window // A stepper that takes coefficients gets the estimates, and not the true ones.
+		if blind.Label.Coefficients, err = regressor.Predict(window); err != nil {
+			return nil, err
+		}
+		errs, err := c.forecast(ctx, i, &blind)
 		if err != nil {
 			return nil, fmt.Errorf("test trajectory %d: %w", i, err)
 		}

@@ -20,7 +20,7 @@ type TimeStepping struct {
 }
 
 // DefaultTimeStepping returns the experiment for a problem, whose data it generates. The full budget has
-// the paper's networks and training.
+// the paper's networks and optimiser; for KS and the mixed 2D sets its steps and batches are not the paper's.
 func DefaultTimeStepping(ctx context.Context, model *mae.Model, p Problem, solver downstream.Solver, b Budget) (TimeStepping, error) {
 	s, err := sourceFor(model, p, 0)
 	if err != nil {

@@ -19,7 +19,7 @@ type SuperResolution struct {
 }
 
 // DefaultSuperResolution returns the experiment for a problem, whose data it generates. It goes from 50
-// points to 100, or from 24 × 24 to 48 × 48. The full budget has the paper's networks and training, and
+// points to 100, or from 24 × 24 to 48 × 48. The full budget has the paper's networks and optimiser, and
 // goes from 32 × 32 to 64 × 64.
 func DefaultSuperResolution(ctx context.Context, model *mae.Model, p Problem, b Budget) (SuperResolution, error) {
 	s, err := sourceFor(model, p, b.Choose(48, 48, 64))

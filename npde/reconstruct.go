@@ -1,6 +1,7 @@
 package npde
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
@@ -22,6 +22,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/prior"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/units"
 )
 
 // Reconstruct finds the most probable field given readings anywhere in the model's domain, with its
@@ -121,17 +122,8 @@ func (m *Model) checkLabels(r field.Readings) error {
 		}
 		return labels
 	}
-	for _, pair := range [][2][]field.Channel{{r.Channels, m.state.Channels}, {ofAxes(r.Grid), ofAxes(m.state.Grid)}} {
-		given, trained := pair[0], pair[1]
-		for i, label := range given[:min(len(given), len(trained))] {
-			named := func(c field.Channel) bool { return c.Name != "" && strings.EqualFold(c.Name, label.Name) }
-			if !named(trained[i]) && slices.ContainsFunc(trained, named) {
-				return fmt.Errorf("npde: the readings have %q where the model has %q; put them in the model's order", label.Name, trained[i].Name)
-			}
-			if label.Unit != "" && trained[i].Unit != "" && label.Unit != trained[i].Unit {
-				return fmt.Errorf("npde: the readings have %s in %q and the model in %q; convert them", label.Name, label.Unit, trained[i].Unit)
-			}
-		}
+	if err := cmp.Or(units.CheckLabels(r.Channels, m.state.Channels), units.CheckLabels(ofAxes(r.Grid), ofAxes(m.state.Grid))); err != nil {
+		return fmt.Errorf("npde: in the readings, %w", err)
 	}
 	return nil
 }

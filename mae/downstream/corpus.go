@@ -89,6 +89,7 @@ func (r reading) survey(ctx context.Context, data field.Dataset) (domain, error)
 		f, err := data.At(i)
 		if err = cmp.Or(err, ctx.Err(), f.Validate()); err == nil && k == 0 {
 			d.Most, d.Units, tallies = make([]int, len(f.Grid)-1), make([]units.Units, f.NumChannels()), make([]units.Tally, f.NumChannels())
+			d.Channels = slices.Clone(f.Channels)
 			err = within("the number of space axes", len(d.Most), 1, 2)
 		}
 		if err = cmp.Or(err, d.check(f, r.frames)); err != nil {

@@ -14,6 +14,6 @@
 //
 // # Is pretraining worth it?
 //
-// An encoder's [Mode] is [Random], [Frozen] or [FineTuned]. The fair test of pretraining is the first
-// against the last, which have the same network and take the same Steps.
+// An encoder's [Mode] is [Random], [Frozen] or [FineTuned]. The first and the last have the same
+// network and take the same Steps. For features the last also takes HeadSteps, so give the first more Steps too.
 package downstream

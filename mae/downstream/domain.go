@@ -19,10 +19,11 @@ type domain struct {
 	Interval    [2]float64    // The least and the largest mean time between frames.
 	Peak        float64       // The largest standardised value.
 
-	Coefficients []string      `json:",omitempty"` // Those that are predicted, or that condition.
-	Scales       []units.Units `json:",omitempty"` // Of each.
-	Classes      []string      `json:",omitempty"`
-	Shares       []float64     `json:",omitempty"` // Of each class in the training set.
+	Channels     []field.Channel `json:",omitempty"`
+	Coefficients []string        `json:",omitempty"` // Those that are predicted, or that condition.
+	Scales       []units.Units   `json:",omitempty"` // Of each.
+	Classes      []string        `json:",omitempty"`
+	Shares       []float64       `json:",omitempty"` // Of each class in the training set.
 }
 
 func (d domain) validate() error {
@@ -45,7 +46,7 @@ func (d domain) check(f *field.Field, frames int) error {
 	case framesOf(f) < frames:
 		return fmt.Errorf("the field has %d frames, and with a window of %d it needs %d; give a longer one, or use a shorter window", framesOf(f), d.Window, frames)
 	}
-	return nil
+	return units.CheckLabels(f.Channels, d.Channels)
 }
 
 // checkPoints refuses a resolution that a convolution has not learned.

@@ -56,6 +56,21 @@ func (s *Stepper) rollout(ctx context.Context, f *field.Field, frames int) (*fie
 	return forecast, nil
 }
 
+// interval returns the step between times, if they are even and as far apart as those of training.
+func (s *Stepper) interval(times []float64) (float64, error) {
+	if len(times) < 2 {
+		return s.net.Interval[0], nil
+	}
+	if err := checkEven(times); err != nil {
+		return 0, err
+	}
+	interval := (times[len(times)-1] - times[0]) / float64(len(times)-1)
+	if interval < 0.9*s.net.Interval[0] || interval > 1.1*s.net.Interval[1] {
+		return 0, fmt.Errorf("the frames are %.3g apart, and the model learned steps of %.3g to %.3g; sample the field at that rate, in the same unit", interval, s.net.Interval[0], s.net.Interval[1])
+	}
+	return interval, nil
+}
+
 // following returns a field for the frames after f, with room for its values.
 func (s *Stepper) following(f *field.Field, frames int) (*field.Field, error) {
 	if s.config.(StepperConfig).Solver == UNetSolver {
@@ -63,15 +78,9 @@ func (s *Stepper) following(f *field.Field, frames int) (*field.Field, error) {
 			return nil, err
 		}
 	}
-	interval := s.net.Interval[0]
-	if times := f.Grid[0].Coords[max(framesOf(f)-max(s.net.Window, 2), 0):]; len(times) > 1 {
-		if err := checkEven(times); err != nil {
-			return nil, err
-		}
-		interval = (times[len(times)-1] - times[0]) / float64(len(times)-1)
-	}
-	if interval < 0.9*s.net.Interval[0] || interval > 1.1*s.net.Interval[1] {
-		return nil, fmt.Errorf("the frames are %.3g apart, and the model learned steps of %.3g to %.3g; sample the field at that rate, in the same unit", interval, s.net.Interval[0], s.net.Interval[1])
+	interval, err := s.interval(f.Grid[0].Coords[max(framesOf(f)-max(s.net.Window, 2), 0):])
+	if err != nil {
+		return nil, err
 	}
 	size := len(f.Values) / framesOf(f)
 	if err := memory.Check(8 * float64(frames) * float64(size+1)); err != nil {
@@ -105,6 +114,9 @@ func (s *Stepper) Score(ctx context.Context, test field.Dataset, from, to int) (
 			return err
 		}
 		if _, err := s.net.standardise(f, from, to); err != nil { // The truth has gaps.
+			return err
+		}
+		if _, err := s.interval(f.Grid[0].Coords[from-1 : to]); err != nil {
 			return err
 		}
 		start, err := f.Frames(from-s.net.Window, from)

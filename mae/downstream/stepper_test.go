@@ -149,3 +149,15 @@ func TestBadStepperInput(t *testing.T) {
 	_, err = s.Score(ctx, data, 4, 13)
 	wantError(t, err, "has 12 frames")
 }
+
+func TestOtherUnitsAndGapsInTimeAreRefused(t *testing.T) {
+	in := func(unit string) func(*field.Field) {
+		return func(f *field.Field) { f.Channels = []field.Channel{{Name: "T", Unit: unit}} }
+	}
+	ctx, data := newStore(t), edited(waves(1, 1, 12, 8), in("K"))
+	s := must(TrainStepper(ctx, data, tinyStepper(nil, 1)))
+	_, err := s.Rollout(ctx, edited(data, in("°C"))[0], 4)
+	wantError(t, err, `"°C"`, `"K"`)
+	_, err = s.Score(ctx, edited(data, func(f *field.Field) { f.Grid[0].Coords[11] = 3 }), 8, 12)
+	wantError(t, err, "at even times")
+}
