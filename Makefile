@@ -47,16 +47,14 @@ lint: tools
 	go build -C tools/lint -o ../../.tools/bin/ tool
 	$(ENV) .tools/bin/golangci-lint run --allow-serial-runners
 
-# Notebooks run in a copy of their folder, since they save figures beside themselves.
+# Notebooks run in a copy of their folder, since they save figures beside themselves, and two at a time.
 test: lint
 	@$(ENV) scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	export GOURSAT_RUNS="$$scratch/runs" && \
 	echo 'go test ./...' && GOURSAT_REQUIRE_KERNEL=1 go test -timeout 20m ./... && \
 	echo 'go test, without HDF5' && go test -tags= -run WithoutHDF5 ./datasets && \
 	cp -R notebooks "$$scratch/" && \
-	for notebook in "$$scratch"/notebooks/*.ipynb; do \
-		GOURSAT_BUDGET=smoke bin/goursat run "$$notebook" >/dev/null || exit; \
-	done
+	printf '%s\0' "$$scratch"/notebooks/*.ipynb | GOURSAT_BUDGET=smoke xargs -0 -n 1 -P 2 bin/goursat run >/dev/null
 
 portable:
 	CGO_ENABLED=1 CGO_CFLAGS= CGO_LDFLAGS= go build -tags portable -ldflags='-s -w' -o dist/goursat ./cmd/goursat
