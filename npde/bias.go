@@ -13,18 +13,24 @@ import (
 	"github.com/goursat-lab/goursat/internal/skyline"
 )
 
-// corrected returns the search with offsets taken off some sensors, by their index. A sensor whose offset
-// is NaN is not heeded. The prior follows, since a bias misleads it too.
-func (s search) corrected(sensors []field.Sensor, offsets map[int]float64) (_ search, err error) {
-	if len(offsets) == 0 {
-		return s, nil
-	}
+// byReading gives each reading of some sensors its sensor's offset.
+func byReading(sensors []field.Sensor, offsets map[int]float64) map[int]float64 {
 	of := map[int]float64{}
 	for k, offset := range offsets {
 		for _, reading := range sensors[k].Readings {
 			of[reading] = offset
 		}
 	}
+	return of
+}
+
+// corrected returns the search with offsets taken off some sensors, by their index. A sensor whose offset
+// is NaN is not heeded. The prior follows, since a bias misleads it too.
+func (s search) corrected(sensors []field.Sensor, offsets map[int]float64) (_ search, err error) {
+	if len(offsets) == 0 {
+		return s, nil
+	}
+	of := byReading(sensors, offsets)
 	s.values, s.noise = slices.Clone(s.values), slices.Clone(s.noise)
 	for i, site := range s.sites {
 		if math.IsNaN(of[site.point]) {

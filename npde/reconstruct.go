@@ -194,13 +194,10 @@ func (m *Model) reconstruct(ctx context.Context, r field.Readings, l lattice, o 
 	for c, u := range m.state.Units {
 		fit.Noise = append(fit.Noise, u.Scale*v.Noise[c])
 	}
+	offsets := byReading(sensors, v.Offsets)
 	for _, i := range v.Spikes {
 		corrected := r.Points[i]
-		for k, offset := range v.Offsets {
-			if slices.Contains(sensors[k].Readings, i) {
-				corrected.Value -= offset * m.state.Units[corrected.Channel].Scale
-			}
-		}
+		corrected.Value -= offsets[i] * m.state.Units[corrected.Channel].Scale
 		if sound, err := m.excuses(fit, corrected); err != nil {
 			return nil, err
 		} else if !sound {
