@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/goursat-lab/goursat/internal/parallel"
 	"github.com/goursat-lab/goursat/internal/progress"
 )
 
@@ -17,8 +18,18 @@ type Metric struct {
 	Value float64
 }
 
-// Sweep calls trial for every seed at every combination of the factors' values, one call at a time,
-// and returns a row for each. Seeds change fastest, then the last factor.
+// Parallel returns a context whose sweeps run up to n trials at once, all sweeps counted together. The
+// trials must be safe for that. It pays where one trial cannot fill the machine, as a small model does
+// not fill a GPU, and changes no result.
+func Parallel(ctx context.Context, n int) context.Context {
+	return parallel.WithLanes(ctx, min(max(n, 1), maxParallel))
+}
+
+// maxParallel is far more trials at once than a machine has cores.
+const maxParallel = 4096
+
+// Sweep calls trial for every seed at every combination of the factors' values, one call at a time
+// unless the context is [Parallel], and returns a row for each. Seeds change fastest, then the last factor.
 //
 // A trial fails if it returns an error, panics, or reports a metric that is not finite. Its row
 // records why, and the rest go on; only if all fail is there an error. When ctx is done, or a
@@ -37,12 +48,13 @@ func Sweep[C any](ctx context.Context, base C, seeds []uint64,
 	table, failures := &Table{Factors: p.names}, 0
 	meter := progress.Start(ctx, "sweep", 0, p.trials)
 	defer meter.Finish()
-	for i := range p.trials {
-		row := p.row(i)
-		var metrics []Metric
-		if row.Err = ctx.Err(); row.Err == nil {
-			metrics, row.Err = recovered(func() ([]Metric, error) { return trial(ctx, p.config(i), row.Seed) })
-		}
+	run := func(ctx context.Context, i int) outcome {
+		metrics, err := recovered(func() ([]Metric, error) { return trial(ctx, p.config(i), p.row(i).Seed) })
+		return outcome{metrics, err}
+	}
+	for i, result := range inOrder(ctx, p.trials, run) {
+		row, metrics := p.row(i), result.metrics
+		row.Err = result.err
 		if errors.Is(row.Err, context.Canceled) || errors.Is(row.Err, context.DeadlineExceeded) {
 			return table, fmt.Errorf("runs: the sweep stopped after %d of %d trials; run it again to go on: %w", i, p.trials, row.Err)
 		}

@@ -8,16 +8,26 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gomlx/go-xla/pkg/pjrt"
 	"github.com/gomlx/gomlx/backends"
 	"github.com/gomlx/gomlx/backends/xla"
+
+	"github.com/goursat-lab/goursat/internal/backend/xlacache"
 )
 
 const haveXLA = true
 
+var (
+	opening sync.Mutex // Opening edits the environment and go-xla's table of plugins.
+	caching sync.Once
+)
+
 // openXLA takes a plugin's name or path, then GoMLX's options, separated by commas.
 func openXLA(config string) (backends.Backend, error) {
+	opening.Lock()
+	defer opening.Unlock()
 	xla.EnableAutoInstall(false)
 	parts := strings.Split(config, ",")
 	var client pjrt.NamedValuesMap
@@ -30,6 +40,7 @@ func openXLA(config string) (backends.Backend, error) {
 		if err := configureCUDA(parts[0]); err != nil {
 			return nil, err
 		}
+		caching.Do(func() { cachePrograms(parts[0]) })
 		if !slices.Contains(parts, "tf32") && !slices.Contains(parts, "notf32") {
 			parts = append(parts, "tf32") // Despite its name, this asks for full float32 products.
 		}
@@ -40,6 +51,18 @@ func openXLA(config string) (backends.Backend, error) {
 		return nil, err
 	}
 	return b, nil
+}
+
+// cachePrograms keeps the plugin's compiled programs where GOURSAT_XLA_CACHE says, or else in the user's
+// cache folder. If that cannot be done they are compiled each time, and go-xla reports a bad plugin.
+func cachePrograms(plugin string) {
+	dir := os.Getenv("GOURSAT_XLA_CACHE")
+	if base, err := os.UserCacheDir(); dir == "" && err == nil {
+		dir = filepath.Join(base, "goursat", "xla")
+	}
+	if dir != "" && dir != "off" && filepath.IsAbs(plugin) {
+		_ = xlacache.Install(plugin, dir)
+	}
 }
 
 // configureCUDA sets what the plugin reads from the environment, leaving the user's own flags in force.
