@@ -27,8 +27,9 @@ type Func func(s Scope, inputs []*Node) []*Node
 type Program struct {
 	graph     *Graph
 	variables []Variable
-	index     map[string]int // By name, into variables.
-	updated   []int          // Into variables.
+	index     map[string]int   // By name, into variables.
+	packed    map[string]*Node // The variables that are parts of another, and no parameters.
+	updated   []int            // Into variables.
 	updates   []*Node
 	outputs   []*Node
 	compile   func() // Compiles once.
@@ -129,6 +130,9 @@ func (p *Program) Run(state *State, inputs ...*tensors.Tensor) (outputs [][]floa
 		args = append(args, t)
 	}
 	for _, v := range p.variables {
+		if p.packed[v.Name] != nil {
+			continue
+		}
 		t, err := state.get(v)
 		if err != nil {
 			return nil, err

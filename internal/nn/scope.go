@@ -72,8 +72,10 @@ func (s Scope) Variable(name string, role Role, mean, sd float64, dims ...int) *
 	if slices.ContainsFunc(dims, func(n int) bool { return n < 1 }) {
 		exceptions.Panicf("the weight %q has shape %v, want sizes of 1 or more", name, dims)
 	}
-	// XLA strips a parameter's name down to ASCII, so only a number keeps it unique.
-	node := Parameter(s.p.graph, fmt.Sprint("variable", len(s.p.variables)), shapes.Make(dtypes.Float32, dims...))
+	node := s.p.packed[name]
+	if node == nil { // XLA strips a parameter's name down to ASCII, so only a number keeps it unique.
+		node = Parameter(s.p.graph, fmt.Sprint("variable", len(s.p.variables)), shapes.Make(dtypes.Float32, dims...))
+	}
 	s.p.index[name] = len(s.p.variables)
 	s.p.variables = append(s.p.variables, Variable{name, node, mean, sd, role})
 	return node

@@ -16,8 +16,9 @@ import (
 
 // A State holds the values of variables, on the device once a program has used them.
 type State struct {
-	values map[string]*tensors.Tensor
-	shared map[string]*tensors.Tensor
+	values  map[string]*tensors.Tensor
+	shared  map[string]*tensors.Tensor
+	packing Packing
 }
 
 // NewState returns a state with copies of the given values.
@@ -35,7 +36,7 @@ func (s *State) Share(values map[string]*tensors.Tensor) { s.shared = values }
 // Initialize draws a first value for each of p's variables that has none.
 func (s *State) Initialize(p *Program, seed uint64) {
 	for _, v := range p.variables {
-		if s.values[v.Name] == nil && s.shared[v.Name] == nil {
+		if s.values[v.Name] == nil && s.shared[v.Name] == nil && p.packed[v.Name] == nil {
 			s.values[v.Name] = tensors.FromFlatDataAndDimensions(v.initial(seed), v.Node.Shape().Dimensions...)
 		}
 	}
@@ -56,7 +57,16 @@ func (s *State) Values() (map[string]store.Tensor, error) {
 		}
 		values[name] = store.Tensor{Shape: slices.Clone(t.Shape().Dimensions), Data: data}
 	}
+	s.packing.unpack(values)
 	return values, nil
+}
+
+// Close frees the values that the state owns.
+func (s *State) Close() {
+	for _, t := range s.values {
+		t.MustFinalizeAll()
+	}
+	clear(s.values)
 }
 
 func (s *State) get(v Variable) (*tensors.Tensor, error) {

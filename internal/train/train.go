@@ -7,16 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/gomlx/gomlx/backends"
-	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
@@ -28,62 +24,6 @@ const (
 	checkpointEvery = 30 * time.Second
 	historyName     = "history/loss"
 )
-
-// A stepper takes the steps of a job.
-type stepper struct {
-	job      Job
-	feed     Feed
-	backend  backends.Backend
-	programs []*nn.Program // By form; nil until a step needs it.
-	state    *nn.State
-}
-
-// program returns the compiled step of a form, whose variables then all have values.
-func (s *stepper) program(form int) (*nn.Program, error) {
-	if s.programs[form] == nil {
-		step, inputs := s.job.graph(s.job.Forms[form])
-		p, err := nn.Build(s.backend, step, inputs...)
-		if err != nil {
-			return nil, err
-		}
-		s.programs[form] = p
-		s.state.Initialize(p, s.job.Seed)
-	}
-	return s.programs[form], s.programs[form].Compile()
-}
-
-func (s *stepper) close() {
-	for _, p := range s.programs {
-		if p != nil {
-			p.Close()
-		}
-	}
-	for _, t := range s.feed.Data {
-		t.MustFinalizeAll()
-	}
-}
-
-func (s *stepper) form(step int) int {
-	if s.feed.Form == nil {
-		return 0
-	}
-	return s.feed.Form(step)
-}
-
-// A batch is a step's inputs, or the reason why there are none.
-type batch struct {
-	inputs []*tensors.Tensor
-	err    error
-}
-
-func (s *stepper) batch(step int) (b batch) {
-	if s.feed.Batch != nil {
-		b.inputs, b.err = s.feed.Batch(step, rand.New(rand.NewPCG(s.job.Seed, uint64(step))))
-	}
-	rate, beta1 := s.job.at(step)
-	b.inputs = append(b.inputs, tensors.FromScalar(float32(rate)), tensors.FromScalar(float32(beta1)), tensors.FromScalar(float32(step+1)))
-	return b
-}
 
 // Run returns trained weights, starting from the run's checkpoint if it has one.
 // It checkpoints by wall time, at the end, and at
@@ -102,16 +42,13 @@ func (j Job) Run(ctx context.Context, run *store.Run, feed Feed) (map[string]sto
 		return nil, err
 	}
 	run.SetBackend(backend.Name(b))
-	s := &stepper{j, feed, b, make([]*nn.Program, len(j.Forms)), nn.NewState(feed.Start)}
+	s := &stepper{job: j, feed: feed, backend: b, programs: make([]*nn.Program, len(j.Forms)), state: nn.NewState(feed.Start)}
 	defer s.close()
-	s.state.Share(feed.Data)
-	largest, err := s.program(len(j.Forms) - 1)
-	if err != nil {
+	if err := s.start(len(loss)); err != nil {
 		return nil, err
 	}
-	s.state.Restrict(largest)
 
-	loss, err = s.loop(ctx, run, loss, &forecast{name: j.Name, bytes: footprint(b, largest)})
+	loss, err = s.loop(ctx, run, loss, &forecast{name: j.Name, bytes: s.bytes})
 	if errors.Is(err, ErrDiverged) {
 		return nil, errors.Join(err, run.Discard())
 	} else if err != nil {

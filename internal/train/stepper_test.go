@@ -1,0 +1,46 @@
+package train
+
+import (
+	"math"
+	"testing"
+
+	"github.com/gomlx/gomlx/backends"
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/store"
+)
+
+// The second form alone uses a scalar weight, and a frozen one stays outside the packing.
+func TestPackedStepsEqualPlainOnes(t *testing.T) {
+	trained := func() map[string]store.Tensor {
+		job, feed := planted(Config{Steps: 20, Rate: 0.03, Clip: 1, Muon: true})
+		small := job.Forms[0]
+		job.Forms = append(job.Forms, Form{Inputs: small.Inputs, Loss: func(s nn.Scope, in []*Node) *Node {
+			return Add(small.Loss(s, in), Square(Sub(s.Variable("scalar", nn.Plain, 1, 0), s.Variable("frozen", nn.Fixed, 0.5, 0))))
+		}})
+		feed.Form = func(step int) int { return step % 2 }
+		weights, err := job.Stored(newStore(t), spec, feed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return weights
+	}
+	want := trained()
+	defer func(old func(backends.Backend) bool) { onDevice = old }(onDevice)
+	onDevice = func(backends.Backend) bool { return true }
+	got := trained()
+	if len(got) != len(want) {
+		t.Fatalf("got %d tensors, want %d", len(got), len(want))
+	}
+	for name, w := range want {
+		if len(got[name].Shape) != len(w.Shape) || len(got[name].Data) != len(w.Data) {
+			t.Fatalf("%s has shape %v, want %v", name, got[name].Shape, w.Shape)
+		}
+		for i, v := range w.Data {
+			if !(math.Abs(float64(got[name].Data[i]-v)) < 1e-4) {
+				t.Fatalf("%s[%d] is %g, want %g", name, i, got[name].Data[i], v)
+			}
+		}
+	}
+}
