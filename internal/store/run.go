@@ -26,7 +26,8 @@ type Run struct {
 // Do returns the stored result for spec, or calls compute under a lock and stores what it returns.
 // If compute fails, its error is returned as it is, and any earlier result and checkpoint stay.
 // A computed result shares its tensors with the artifact that compute returned.
-func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)) (*Result, error) {
+func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)) (returned *Result, _ error) {
+	defer func() { leaveTrail(ctx, returned) }()
 	m, err := spec.Manifest()
 	if err != nil {
 		return nil, err
