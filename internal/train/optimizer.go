@@ -13,8 +13,6 @@ const (
 	epsilon = 1e-8
 	// optimizerScope holds the moments, which a checkpoint keeps and a finished model does not.
 	optimizerScope = "optimizer"
-	// minMuonSize is the least size, along both axes, of a matrix that Muon updates.
-	minMuonSize = 16
 )
 
 // A clock holds the scalars that change from step to step.
@@ -33,17 +31,22 @@ func (c Config) step(s nn.Scope, loss *Node, now clock, rates map[string]float64
 	if c.Clip > 0 {
 		clip(variables, grads, c.Clip)
 	}
+	directions := make([]*Node, len(variables))
+	var matrices []**Node
 	for i, v := range variables {
 		moments := s.In(optimizerScope).In(v.Name)
-		var direction *Node
 		switch {
 		case v.Role == nn.Table:
-			direction = MulScalar(c.lazyAdam(moments, grads[i], now), c.TableRate)
+			directions[i] = MulScalar(c.lazyAdam(moments, grads[i], now), c.TableRate)
 		case c.Muon && v.Role == nn.Matrix && slices.Min(v.Node.Shape().Dimensions) >= minMuonSize:
-			direction = muon(moments, grads[i])
+			directions[i], matrices = nesterov(moments, grads[i]), append(matrices, &directions[i])
 		default:
-			direction = c.adam(moments, grads[i], now)
+			directions[i] = c.adam(moments, grads[i], now)
 		}
+	}
+	muon(matrices)
+	for i, v := range variables {
+		direction := directions[i]
 		if c.Decay > 0 {
 			direction = Add(direction, MulScalar(v.Node, c.Decay))
 		}
@@ -102,23 +105,3 @@ func (c Config) lazyAdam(s nn.Scope, grad *Node, now clock) *Node {
 	return Mul(c.adamDirection(first, second, now.beta1, MaxScalar(next, 1)), used)
 }
 
-// muon is the Nesterov momentum of a matrix with its singular values pushed to about 1 by five
-// Newton-Schulz steps (Jordan et al., 2024), scaled to the size of a typical Adam step.
-func muon(s nn.Scope, grad *Node) *Node {
-	const momentum = 0.95
-	mean := average(s, "first", grad, Scalar(grad.Graph(), grad.DType(), 1-momentum))
-	x := Add(MulScalar(mean, momentum), MulScalar(grad, 1-momentum))
-	x = Mul(x, Rsqrt(AddScalar(ReduceAllSum(Square(x)), 1e-24)))
-	rows, cols := x.Shape().Dim(0), x.Shape().Dim(1)
-	if rows > cols {
-		x = Transpose(x, 0, 1)
-	}
-	for range 5 {
-		gram := nn.Product(x, Transpose(x, 0, 1))
-		x = Add(MulScalar(x, 3.4445), nn.Product(Add(MulScalar(gram, -4.775), MulScalar(nn.Product(gram, gram), 2.0315)), x))
-	}
-	if rows > cols {
-		x = Transpose(x, 0, 1)
-	}
-	return MulScalar(x, 0.2*math.Sqrt(float64(max(rows, cols))))
-}

@@ -11,13 +11,14 @@ import (
 	"github.com/goursat-lab/goursat/internal/store"
 )
 
-// The second form alone uses a scalar weight, and a frozen one stays outside the packing.
+// The second form alone uses a scalar and a second matrix for Muon, and a frozen one stays outside the packing.
 func TestPackedStepsEqualPlainOnes(t *testing.T) {
 	trained := func() map[string]store.Tensor {
 		job, feed := planted(Config{Steps: 20, Rate: 0.03, Clip: 1, Muon: true})
 		small := job.Forms[0]
 		job.Forms = append(job.Forms, Form{Inputs: small.Inputs, Loss: func(s nn.Scope, in []*Node) *Node {
-			return Add(small.Loss(s, in), Square(Sub(s.Variable("scalar", nn.Plain, 1, 0), s.Variable("frozen", nn.Fixed, 0.5, 0))))
+			other := nn.MeanSquare(Sub(s.Dense("other", in[0], width, 1), in[0]))
+			return Add(Add(small.Loss(s, in), other), Square(Sub(s.Variable("scalar", nn.Plain, 1, 0), s.Variable("frozen", nn.Fixed, 0.5, 0))))
 		}})
 		feed.Form = func(step int) int { return step % 2 }
 		weights, err := job.Stored(newStore(t), spec, feed)
