@@ -1,0 +1,266 @@
+package neural
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	. "github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/shapes"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/backend"
+	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/store"
+	"github.com/goursat-lab/goursat/internal/train"
+	"github.com/goursat-lab/goursat/internal/units"
+)
+
+// PINN is the physics-informed neural network of Raissi, Perdikaris and Karniadakis (2019): a tanh network
+// from (t, x) to u, fitted to one set of readings and to an equation at random points. It has no training
+// set, and no initial or boundary condition. Its result is defined everywhere, on any grid.
+//
+// These differ from the source:
+//   - It is shallower than 8 layers, and takes a couple of thousand steps of Muon (Jordan et al., 2024)
+//     in place of L-BFGS. Each step draws new points and a batch of the readings.
+//   - Values are standardised, and the equation's residual is scaled by the size of its coefficients,
+//     so that one weight serves any units.
+//   - The first layer starts with larger weights, which lets it learn short waves sooner.
+//
+// Each fit is kept in the run store, so repeating one costs nothing.
+type PINN struct {
+	Equation Equation // It must be set; see [EquationOf].
+	Width    int      // Of each hidden layer.
+	Depth    int      // The number of hidden layers.
+	Physics  float64  // The weight of the mean squared residual, against the readings' mean squared error.
+	Batch    int      // The readings in a step, and the points at which it takes the residual.
+	Steps    int      // Of the optimiser.
+	Rate     float64  // The peak learning rate.
+	Seed     uint64   // Of the first weights and the points.
+}
+
+// DefaultPINN returns a network that fits in about two seconds on one core. It has no equation yet.
+func DefaultPINN() PINN {
+	return PINN{Width: 32, Depth: 3, Physics: 0.03, Batch: 256, Steps: 1200, Rate: 1e-2, Seed: 1}
+}
+
+// Validate reports every setting that is out of range. A missing equation is left to Reconstruct.
+func (c PINN) Validate() error {
+	return invalid("PINN", c.Equation.validate(), within("Width", c.Width, 1, 1024), within("Depth", c.Depth, 1, 32),
+		within("Physics", c.Physics, 0, 1e4), within("Batch", c.Batch, 1, 1<<16), checkSteps("Steps", c.Steps), checkRate(c.Rate))
+}
+
+// Key identifies what Reconstruct computes: it changes with the settings and the code. It is empty if
+// the settings are not valid.
+func (c PINN) Key() string {
+	if c.Validate() != nil {
+		return ""
+	}
+	f, _ := c.pose(field.Readings{Points: []field.Reading{{At: []float64{0, 1}, Value: 1}, {At: []float64{2, 4}, Value: 4}, {At: []float64{1, 2}}}})
+	spec, err := f.spec()
+	if err != nil {
+		return ""
+	}
+	key, _ := spec.Key() // Valid settings are finite.
+	return key
+}
+
+// Reconstruct fits the network over the box around the readings and their grid. It is safe for concurrent use.
+func (c PINN) Reconstruct(ctx context.Context, r field.Readings) (*field.Reconstruction, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	fit, err := c.reconstruct(ctx, r)
+	if err != nil {
+		return nil, explain("fitting a PINN", err)
+	}
+	return fit, nil
+}
+
+func (c PINN) reconstruct(ctx context.Context, r field.Readings) (*field.Reconstruction, error) {
+	if c.Equation == (Equation{}) {
+		return nil, unsupported("PINN needs an equation, and was given none")
+	}
+	r, err := r.Clean()
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.pose(r)
+	if err != nil {
+		return nil, err
+	}
+	b, err := backend.Light()
+	if err != nil {
+		return nil, err
+	}
+	ctx = backend.With(ctx, b)
+	job := f.job()
+	if err := job.CheckMemory(ctx); err != nil {
+		return nil, err
+	}
+	spec, err := f.spec()
+	if err != nil {
+		return nil, err
+	}
+	weights, err := job.Stored(ctx, spec, train.Feed{Batch: f.batch})
+	if err != nil {
+		return nil, err
+	}
+	fit := field.NewReconstruction(2, r.Channels, f.evaluator(newEngine(weights)))
+	fit.Loss = train.History(weights)
+	return fit, nil
+}
+
+// A pinnFit is a PINN's problem in the network's terms: coordinates from −1 to 1, and standardised values.
+type pinnFit struct {
+	PINN
+	centre, half [2]float64 // Of the box.
+	units        units.Units
+	at, values   []float32 // The readings, [n, 2] and [n].
+	// The residual is terms[0] u_t + (terms[1] + terms[2] u) u_x − terms[3] u_xx.
+	terms [4]float32
+}
+
+func (c PINN) pose(r field.Readings) (*pinnFit, error) {
+	if err := checkAxes("PINN", len(r.Points[0].At)); err != nil {
+		return nil, err
+	}
+	if r.NumChannels() != 1 {
+		return nil, unsupported("PINN's equation has one channel, and the readings have %d", r.NumChannels())
+	}
+	f := &pinnFit{PINN: c}
+	for k := range 2 {
+		low, high := math.Inf(1), math.Inf(-1)
+		if r.Grid != nil {
+			low, high = r.Grid[k].Bounds()
+		}
+		for _, p := range r.Points {
+			low, high = min(low, p.At[k]), max(high, p.At[k])
+		}
+		if f.centre[k], f.half[k] = low/2+high/2, high/2-low/2; f.half[k] == 0 {
+			return nil, errors.New("the readings have one time or one position; set their Grid to the region that you want")
+		}
+	}
+	tally := make([]units.Tally, 1)
+	for _, p := range r.Points {
+		tally[0].Add(p.Value)
+	}
+	all, err := units.Of(tally)
+	if err != nil {
+		return nil, err
+	}
+	f.units = all[0]
+	for _, p := range r.Points {
+		f.at, f.values = f.appendScaled(f.at, p.At), append(f.values, f.units.Standardise(p.Value))
+	}
+	e, ratio := c.Equation, f.half[0]/f.half[1]
+	terms := [4]float64{1, (e.Speed + e.Nonlinear*f.units.Mean) * ratio, e.Nonlinear * f.units.Scale * ratio, e.Viscosity * ratio / f.half[1]}
+	size := math.Hypot(math.Hypot(terms[0], terms[1]), math.Hypot(terms[2], terms[3]))
+	for i, v := range terms {
+		f.terms[i] = float32(v / size)
+	}
+	return f, nil
+}
+
+func (f *pinnFit) appendScaled(to []float32, point []float64) []float32 {
+	return append(to, float32((point[0]-f.centre[0])/f.half[0]), float32((point[1]-f.centre[1])/f.half[1]))
+}
+
+// A jet is a layer's values [points, width] with their derivatives in the coordinates. Nil stands for zero.
+type jet struct {
+	u, t, x, xx *Node
+}
+
+// firstGain scales the first weights of the first layer.
+const firstGain = 3
+
+// network returns u and its derivatives [points, 1] at the points [points, 2]. The derivatives go forward
+// through the layers with the values, so no gradient is differentiated again.
+func (c PINN) network(s nn.Scope, at *Node) jet {
+	h := jet{u: MulScalar(at, firstGain), t: Const(at.Graph(), [][]float32{{firstGain, 0}}), x: Const(at.Graph(), [][]float32{{0, firstGain}})}
+	for i := 0; ; i++ {
+		s, in, out, gain, shift := s.In(fmt.Sprint("layer", i)), h.u.Shape().Dim(1), c.Width, 1.0, 0.0
+		if i == 0 {
+			shift = firstGain / 2.0
+		} else if i == c.Depth {
+			out, gain = 1, 0.1
+		}
+		w := s.Variable("weight", nn.Matrix, 0, gain/math.Sqrt(float64(in)), in, out)
+		z := jet{u: Add(nn.Product(h.u, w), s.Variable("bias", nn.Plain, 0, shift, 1, out)), t: nn.Product(h.t, w), x: nn.Product(h.x, w)}
+		if h.xx != nil {
+			z.xx = nn.Product(h.xx, w)
+		}
+		if i == c.Depth {
+			return z
+		}
+		h.u = Tanh(z.u)
+		slope := OneMinus(Mul(h.u, h.u))
+		h.t, h.x, h.xx = Mul(slope, z.t), Mul(slope, z.x), Mul(slope, nn.Accumulate(z.xx, Mul(h.u, MulScalar(Mul(z.x, z.x), -2))))
+	}
+}
+
+func (f *pinnFit) job() train.Job {
+	loss := func(s nn.Scope, in []*Node) *Node {
+		term := func(i int) *Node { return nn.Pick(in[3], 0, i) }
+		u := f.network(s, in[2])
+		residual := Add(Mul(u.t, term(0)), Mul(u.x, Add(Mul(u.u, term(2)), term(1))))
+		if f.Equation.Viscosity > 0 {
+			residual = Sub(residual, Mul(u.xx, term(3)))
+		}
+		return Add(nn.MeanSquare(Sub(f.network(s, in[0]).u, in[1])), MulScalar(nn.MeanSquare(residual), f.Physics))
+	}
+	readings := min(f.Batch, len(f.values))
+	return train.Job{
+		Config: train.Config{Steps: f.Steps, Rate: f.Rate, Clip: 1, Muon: true, Seed: f.Seed},
+		Name:   "fitting a PINN", Remedy: "Batch or Width",
+		Forms: []train.Form{{Inputs: []shapes.Shape{nn.Floats(readings, 2), nn.Floats(readings, 1), nn.Floats(f.Batch, 2), nn.Floats(4)}, Loss: loss}},
+	}
+}
+
+// batch draws one reading from each of Batch runs of them, so a step has them all if they are that few.
+func (f *pinnFit) batch(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
+	n := min(f.Batch, len(f.values))
+	at, values, points := make([]float32, 2*n), make([]float32, n), make([]float32, 2*f.Batch)
+	for i := range n {
+		k := (i*len(f.values) + rng.IntN(len(f.values))) / n
+		at[2*i], at[2*i+1], values[i] = f.at[2*k], f.at[2*k+1], f.values[k]
+	}
+	for i := range f.Batch {
+		points[2*i], points[2*i+1] = float32(2*(float64(i)+rng.Float64())/float64(f.Batch)-1), 2*rng.Float32()-1
+	}
+	return []*tensors.Tensor{
+		tensors.FromFlatDataAndDimensions(at, n, 2), tensors.FromFlatDataAndDimensions(values, n, 1),
+		tensors.FromFlatDataAndDimensions(points, f.Batch, 2), tensors.FromFlatDataAndDimensions(f.terms[:], 4),
+	}, nil
+}
+
+func (f *pinnFit) spec() (store.Spec, error) {
+	code, err := jobCode(f.job(), train.Feed{Batch: f.batch})
+	readings := store.HashValues(nn.Convert[float64](f.at), nn.Convert[float64](f.values), nn.Convert[float64](f.terms[:]))
+	return store.Spec{Kind: "neural-pinn", Version: version, Config: f.PINN, Inputs: []string{readings}, Code: code}, err
+}
+
+func (f *pinnFit) evaluator(run engine) func(points []float64) ([]float64, error) {
+	const rows = 1024 // Every run has this many, so that one program serves.
+	value := func(s nn.Scope, in []*Node) []*Node { return []*Node{f.network(s, in[0]).u} }
+	return func(points []float64) (values []float64, err error) {
+		for chunk := range slices.Chunk(points, 2*rows) {
+			at := make([]float32, 0, 2*rows)
+			for point := range slices.Chunk(chunk, 2) {
+				at = f.appendScaled(at, point)
+			}
+			out, err := run(value, tensors.FromFlatDataAndDimensions(at[:2*rows], rows, 2))
+			if err != nil {
+				return nil, err
+			}
+			for _, v := range out[0][:len(chunk)/2] {
+				values = append(values, f.units.Restore(v))
+			}
+		}
+		return values, nil
+	}
+}

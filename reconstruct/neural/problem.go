@@ -1,0 +1,174 @@
+package neural
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/goursat-lab/goursat/field"
+)
+
+// slack is the share of a grid's spacing within which two coordinates count as equal.
+const slack = 1e-2
+
+func spacing(a field.Axis) float64 {
+	first, last := a.Bounds()
+	return (last - first) / float64(len(a.Coords)-1)
+}
+
+// index returns the position of x on an evenly spaced axis, in spacings from its first point.
+func index(a field.Axis, x float64) float64 { return (x - a.Coords[0]) / spacing(a) }
+
+// even reports whether an axis has two or more points, evenly spaced.
+func even(a field.Axis) bool {
+	for i, x := range a.Coords {
+		if !(math.Abs(index(a, x)-float64(i)) < slack) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameStep(a, b field.Axis) bool { return even(a) && math.Abs(spacing(a)/spacing(b)-1) < slack }
+
+func sameAxis(a, b field.Axis) bool {
+	return len(a.Coords) == len(b.Coords) && even(a) && sameSpan(a, b, slack*spacing(b))
+}
+
+func sameSpan(a, b field.Axis, tolerance float64) bool {
+	return math.Abs(a.Coords[0]-b.Coords[0]) <= tolerance && math.Abs(a.Coords[len(a.Coords)-1]-b.Coords[len(b.Coords)-1]) <= tolerance
+}
+
+// between returns the cell at or before a position among n, and the weight of the next one. Past either end
+// the weight goes on linearly for one cell, and then stays.
+func between(position float64, n int) (cell int, weight float64) {
+	position = min(max(position, -1), float64(n))
+	cell = min(max(int(position), 0), n-2)
+	return cell, position - float64(cell)
+}
+
+// A resolution says what a method does with readings from a finer or coarser grid than it trained on.
+type resolution int
+
+const (
+	refused   resolution = iota
+	resampled            // It works on its training grid, with the readings between the points.
+	native               // It works on the readings' grid.
+)
+
+// A site is a reading in a model's terms.
+type site struct {
+	frame int
+	x     float64 // In cells from the first.
+	value float32 // Standardised.
+}
+
+// A problem is a set of readings on the grid that a model works on.
+type problem struct {
+	domain          // With that grid.
+	sites  [][]site // By channel; no two of a channel are in one place.
+	span   float64  // The length of a cell, as a share of the training grid's.
+	origin float64  // The position of the first cell, likewise.
+	beyond int      // The number of readings that were left out, since they are outside the grid.
+}
+
+// position returns where a cell is, from 0 to 1 over the training grid.
+func (p problem) position(cell int) float64 { return p.origin + p.span*float64(cell) }
+
+// onGrid returns a problem without readings.
+func (d domain) onGrid(g field.Grid) problem {
+	last := float64(d.cells() - 1)
+	p := problem{d, make([][]site, d.channels()), spacing(g[1]) / spacing(d.Grid[1]) / last, index(d.Grid[1], g[1].Coords[0]) / last, 0}
+	p.Grid = g
+	return p
+}
+
+// workingGrid returns the grid on which a method serves a request for g.
+func (d domain) workingGrid(m traits, g field.Grid) (field.Grid, error) {
+	if g == nil {
+		return d.Grid, nil
+	}
+	t, x := g[0], g[1]
+	first, last := d.Grid[1].Bounds()
+	switch window := min(m.window, d.frames()); {
+	case len(t.Coords) < max(window, 2):
+		return nil, unsupported("%s needs %d frames or more, and the grid has %d", m.name, max(window, 2), len(t.Coords))
+	case !even(t) || window > 1 && !sameStep(t, d.Grid[0]):
+		return nil, unsupported("%s needs frames %.4g apart, as in its training", m.name, spacing(d.Grid[0]))
+	case sameAxis(x, d.Grid[1]):
+		return g, nil
+	case m.resolution == refused:
+		return nil, unsupported("%s reads only its training grid of %d points", m.name, d.cells())
+	case len(x.Coords) < 2 || !sameSpan(x, d.Grid[1], (1+slack)*max(spacing(x), spacing(d.Grid[1]))):
+		return nil, unsupported("%s covers only its training domain, %.4g to %.4g", m.name, first, last)
+	case m.resolution == native && even(x):
+		return g, nil
+	}
+	return field.Grid{t, d.Grid[1]}, nil
+}
+
+// pose puts clean readings in a method's terms. Those in one place are averaged.
+func (d domain) pose(m traits, r field.Readings) (problem, error) {
+	if err := checkAxes(m.name, len(r.Points[0].At)); err != nil {
+		return problem{}, err
+	}
+	if r.NumChannels() != d.channels() {
+		return problem{}, unsupported("%s was trained on %d channel(s), and the readings have %d", m.name, d.channels(), r.NumChannels())
+	}
+	g, err := d.workingGrid(m, r.Grid)
+	if err != nil {
+		return problem{}, err
+	}
+	p := d.onGrid(g)
+	type place struct {
+		channel, frame int
+		x              float64
+	}
+	type tally struct{ index, count int }
+	seen := make(map[place]tally, len(r.Points))
+	for _, reading := range r.Points {
+		frame, x := math.Round(index(g[0], reading.At[0])), math.Round(64*index(g[1], reading.At[1]))/64
+		if frame < 0 || frame >= float64(p.frames()) || x < -1 || x > float64(p.cells()) {
+			p.beyond++
+			continue
+		}
+		at, sites := place{reading.Channel, int(frame), x}, &p.sites[reading.Channel]
+		t, ok := seen[at]
+		if !ok {
+			t.index, *sites = len(*sites), append(*sites, site{frame: at.frame, x: x})
+		}
+		t.count++
+		seen[at] = t
+		value := d.Units[at.channel].Standardise(reading.Value)
+		if !(math.Abs(float64(value)) < 1e4) {
+			return problem{}, fmt.Errorf("the reading %g at %v is far from the training data, whose mean is %.3g; give readings in the same units",
+				reading.Value, reading.At, d.Units[at.channel].Mean)
+		}
+		s := &(*sites)[t.index]
+		s.value += (value - s.value) / float32(t.count)
+	}
+	if len(seen) == 0 {
+		return problem{}, fmt.Errorf("%w inside the grid; give their coordinates in its units, time first", field.ErrNoReadings)
+	}
+	return p, nil
+}
+
+// reconstruction returns the field that is bilinear between standardised values [frames, cells, channels].
+func (p problem) reconstruction(values []float32) *field.Reconstruction {
+	cells, channels := p.cells(), p.channels()
+	fit := field.NewReconstruction(2, p.Channels, func(points []float64) ([]float64, error) {
+		out := make([]float64, 0, len(points)/2*channels)
+		for i := 0; i < len(points); i += 2 {
+			frame, a := between(index(p.Grid[0], points[i]), p.frames())
+			cell, b := between(index(p.Grid[1], points[i+1]), cells)
+			for c, u := range p.Units {
+				at := func(frame, cell int) float64 { return u.Restore(values[(frame*cells+cell)*channels+c]) }
+				out = append(out, (1-a)*((1-b)*at(frame, cell)+b*at(frame, cell+1))+a*((1-b)*at(frame+1, cell)+b*at(frame+1, cell+1)))
+			}
+		}
+		return out, nil
+	})
+	if p.beyond > 0 {
+		fit.Warnings = append(fit.Warnings, fmt.Sprintf("%d reading(s) outside the grid were left out", p.beyond))
+	}
+	return fit
+}

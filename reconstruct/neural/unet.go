@@ -1,0 +1,43 @@
+package neural
+
+import (
+	"context"
+	"slices"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/operator"
+)
+
+// UNet is the convolutional encoder and decoder with skips of Ronneberger, Fischer and Brox (2015),
+// along space. [Training] describes how it learns.
+//
+// The S³GM repository's has five levels of 32 to 512 channels, with batch norm, tanh and max pooling.
+// This one is narrower, and of the later kind: residual blocks, group norm, GELU and strided convolutions.
+//
+// A convolution knows one cell size. Given readings from another grid, the network still works on its
+// training grid, and its result is interpolated.
+type UNet struct {
+	Widths []int // The channels of each level. A level has half the points of the one before.
+	Training
+}
+
+// DefaultUNet returns a network that trains in about half a minute on one core, for 128 points.
+func DefaultUNet() UNet {
+	return UNet{Widths: []int{32, 32, 32, 32}, Training: Training{Window: 20, Steps: 800, Batch: 8, Rate: 5e-3, Seed: 1}}
+}
+
+// Validate reports every setting that is out of range.
+func (c UNet) Validate() error { return invalid("U-Net", c.validate(), c.network().Validate()) }
+
+// Train returns the model for one task, whose readings mask draws. It trains only if the run store has no
+// model of these settings, data and masks.
+func (c UNet) Train(ctx context.Context, data field.Dataset, mask func(seed uint64) field.Mask) (*Model, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	return trainForTask(ctx, supervised{c.Training, traits{name: "U-Net", kind: "unet", resolution: resampled, training: c}, c.network()}, data, mask)
+}
+
+func (c UNet) network() operator.Network {
+	return operator.UNet{Widths: slices.Clone(c.Widths), Blocks: 1}
+}
