@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,6 +33,11 @@ type Run struct {
 	Code     string    // The fingerprint of the code.
 	Metrics  []Metric  // Sorted by name.
 	Tensors  string    // The path of the safetensors file with its weights or data.
+	Size     int64     // The bytes that it takes on disk.
+	Running  bool      // It is unfinished, and a process is computing it. [Open] does not tell.
+	// Err says why a run from [List] or [Find] cannot be loaded: it is damaged, or of a newer format.
+	// Its settings and metrics may then be missing.
+	Err error
 }
 
 // Open checks the run in the folder at path against its checksums, and describes it. The folder
@@ -41,31 +47,53 @@ func Open(path string) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	m := result.Manifest
+	return newRun(store.Entry{Dir: result.Dir, Manifest: result.Manifest, Tensors: result.TensorsPath(), Size: store.Size(result.Dir)}), nil
+}
+
+func newRun(e store.Entry) Run {
+	m := e.Manifest
 	run := Run{
-		Dir: result.Dir, Kind: m.Kind, Key: m.Key, Complete: m.Complete, Created: m.Created, Backend: m.Backend,
-		Config: string(m.Config), Inputs: m.Inputs, Code: m.Code, Tensors: result.TensorsPath(),
+		Dir: e.Dir, Kind: m.Kind, Key: m.Key, Complete: m.Complete, Created: m.Created, Backend: m.Backend,
+		Config: string(m.Config), Inputs: m.Inputs, Code: m.Code, Tensors: e.Tensors, Size: e.Size, Running: e.Busy, Err: e.Err,
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Metrics)) {
 		run.Metrics = append(run.Metrics, Metric{name, m.Metrics[name]})
 	}
-	return run, nil
+	return run
+}
+
+// Name returns the kind and the key, which name its folder in a store.
+func (r Run) Name() string { return r.Kind + "-" + r.Key }
+
+// Status returns "complete", "running", "unfinished", "damaged" or "newer".
+func (r Run) Status() string {
+	switch {
+	case errors.Is(r.Err, store.ErrNewer):
+		return "newer"
+	case r.Running:
+		return "running"
+	case r.Err != nil:
+		return "damaged"
+	case r.Complete:
+		return "complete"
+	}
+	return "unfinished"
 }
 
 // String lists the fields that are set, one to a line.
 func (r Run) String() string {
-	status := "unfinished"
-	if r.Complete {
-		status = "complete"
-	}
 	lines := [][]string{
-		{"run", fmt.Sprintf("%s-%s (%s)", r.Kind, r.Key, status)},
+		{"run", fmt.Sprintf("%s (%s)", r.Name(), r.Status())},
 		{"created", r.Created.Format("2006-01-02 15:04:05 MST")},
 		{"backend", r.Backend},
 		{"config", r.Config},
 		{"inputs", strings.Join(r.Inputs, ", ")},
 		{"code", r.Code},
 		{"tensors", r.Tensors},
+		{"size", formatSize(r.Size)},
+	}
+	if r.Err != nil {
+		lines = append(lines, []string{"problem", r.Err.Error()})
 	}
 	for _, m := range r.Metrics {
 		lines = append(lines, []string{m.Name, fmt.Sprintf("%.6g", m.Value)})

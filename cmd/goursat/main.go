@@ -54,6 +54,7 @@ func newRootCommand() *cobra.Command {
 		newReconstructCommand(),
 		newTrainCommand(),
 		newReproduceCommand(),
+		newRunsCommand(),
 		newBenchCommand(),
 		newGenerateCommand(),
 		newInfoCommand(),

@@ -96,17 +96,22 @@ func write(dir string, m Manifest, a Artifact, half bool) (Manifest, error) {
 		return Manifest{}, err
 	}
 
-	if err := atomicfile.Write(filepath.Join(dir, m.Tensors), writeTensors); err != nil {
-		return Manifest{}, err
+	return m, replace(dir, m.Tensors, text, writeTensors)
+}
+
+// replace writes a tensors file, and then commits the manifest that names it.
+func replace(dir, tensors string, manifest []byte, writeTensors func(io.Writer) error) error {
+	if err := atomicfile.Write(filepath.Join(dir, tensors), writeTensors); err != nil {
+		return err
 	}
 	if err := atomicfile.Write(filepath.Join(dir, manifestName), func(w io.Writer) error {
-		_, err := w.Write(text)
+		_, err := w.Write(manifest)
 		return err
 	}); err != nil {
-		return Manifest{}, err
+		return err
 	}
-	prune(dir, m.Tensors)
-	return m, nil
+	prune(dir, tensors)
+	return nil
 }
 
 // prune removes temporary files, and all tensors but keep. What it fails to remove only takes space.

@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/goursat-lab/goursat/internal/progress"
 )
@@ -43,7 +40,12 @@ func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)
 		}
 	}
 
-	unlock, err := lock(ctx, run.dir)
+	end, err := beginComputing()
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	unlock, err := Lock(ctx, run.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -156,32 +158,6 @@ func (r *Run) find(ctx context.Context, dir string, complete bool, remedy string
 }
 
 const elsewhere = "set GOURSAT_RUNS to a writable folder with free space"
-
-// lock takes the lock of the run in dir. Lock files are never removed: a process still waiting on
-// a removed one and another that made it anew would both get a lock.
-func lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	root, name := filepath.Split(dir)
-	locks := filepath.Join(root, ".locks")
-	if err := os.MkdirAll(locks, 0o777); err != nil {
-		return nil, fmt.Errorf("store: %w; %s", err, elsewhere)
-	}
-	// NFS gives an exclusive lock only on a file that is open for writing.
-	file := flock.New(filepath.Join(locks, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	locked, err := file.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("store: locking %s: %w; %s", name, err, elsewhere)
-	}
-	if !locked {
-		progress.Note(ctx, "waiting for another kernel or process, which is computing %s", name)
-		if _, err := file.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-			return nil, fmt.Errorf("store: waiting for %s: %w", name, err)
-		}
-	}
-	return func() { _ = file.Unlock() }, nil
-}
 
 // SetBackend records what computes the run, for a caller that opens its backend only when it has to.
 func (r *Run) SetBackend(name string) { r.manifest.Backend = name }
