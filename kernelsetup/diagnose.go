@@ -89,8 +89,12 @@ func checkNumbers(results []selfcheck.Result, err error) Check {
 	}
 	check := Check{Name: "numbers", Status: OK, Detail: "relative gaps to the Go backend:"}
 	for _, r := range results {
-		check.Detail += fmt.Sprintf("\n%s: %.1e (limit %.0e)", r.Name, r.Gap, r.Tolerance)
-		if !(r.Gap <= r.Tolerance) { // Written this way to catch NaN too.
+		if r.Err != nil {
+			check.Detail += fmt.Sprintf("\n%s: %v", r.Name, r.Err)
+		} else {
+			check.Detail += fmt.Sprintf("\n%s: %.1e (limit %.0e)", r.Name, r.Gap, r.Tolerance)
+		}
+		if !r.Passed() {
 			check.Status, check.Fix = Failed, fix
 		}
 	}

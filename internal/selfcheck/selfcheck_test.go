@@ -36,8 +36,9 @@ func TestTellsAFaultyBackendFromASoundOne(t *testing.T) {
 			t.Fatalf("got %v, %v", results, err)
 		}
 		for _, r := range results {
-			if r.Gap <= r.Tolerance != agrees {
-				t.Errorf("%T: %+v", b, r)
+			t.Logf("%T: %+v", b, r)
+			if r.Err != nil || r.Passed() != agrees {
+				t.Errorf("%s: got the error %v and passed = %t, want none and %t", r.Name, r.Err, r.Passed(), agrees)
 			}
 		}
 	}

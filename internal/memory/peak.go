@@ -1,0 +1,51 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/metrics"
+	"sync"
+	"time"
+)
+
+// WatchPeak samples the process's resident memory until ctx ends. Its result returns the most bytes
+// seen since it was last called. The system's own high-water mark would do for one stretch only.
+func WatchPeak(ctx context.Context) (peak func() float64) {
+	var mu sync.Mutex
+	var most float64
+	go func() {
+		ticker := time.NewTicker(20 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				mu.Lock()
+				most = max(most, resident())
+				mu.Unlock()
+			}
+		}
+	}()
+	return func() float64 {
+		mu.Lock()
+		defer mu.Unlock()
+		seen := max(most, resident())
+		most = 0
+		return seen
+	}
+}
+
+// resident returns the bytes that the process holds or, on a system without /proc, those of Go's runtime.
+func resident() float64 {
+	var size, pages float64
+	if text, err := os.ReadFile("/proc/self/statm"); err == nil {
+		if _, err := fmt.Sscan(string(text), &size, &pages); err == nil {
+			return pages * float64(os.Getpagesize())
+		}
+	}
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return float64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+}
