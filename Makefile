@@ -9,7 +9,7 @@ export GOMLX_NO_AUTO_INSTALL := 1
 ENV := . ./.tools/env.sh &&
 BOOTSTRAP := go run ./kernelsetup/internal/bootstrap
 
-.PHONY: help setup demo lab test lint notebooks portable tools
+.PHONY: help setup demo lab test lint bench notebooks portable tools
 .NOTPARALLEL:
 
 help:
@@ -19,6 +19,7 @@ help:
 	@echo 'make test        lint, test, and execute every notebook at the smoke budget'
 	@echo 'make lint        gofmt, go vet and golangci-lint only'
 	@echo 'make notebooks   execute every notebook at its default budget, in place'
+	@echo 'make bench       install PyTorch, and compare speeds and losses with it'
 	@echo 'make portable    build dist/goursat for a machine without Go or HDF5'
 
 setup: BOOTSTRAP += -register
@@ -55,6 +56,18 @@ test: lint
 	echo 'go test, without HDF5' && go test -tags= -run WithoutHDF5 ./datasets && \
 	cp -R notebooks "$$scratch/" && \
 	printf '%s\0' "$$scratch"/notebooks/*.ipynb | GOURSAT_BUDGET=smoke xargs -0 -n 1 -P 2 bin/goursat run >/dev/null
+
+# BENCH holds options for the script, such as --rows mae --threads 4.
+bench: tools .tools/torch/installed
+	.tools/torch/bin/python -s bench/compare.py bin/goursat $(BENCH)
+
+.tools/torch/installed:
+	@conda=$$(command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}") && \
+	{ [ -n "$$conda" ] || { echo 'make bench installs PyTorch from conda-forge: install micromamba, mamba or conda' >&2; exit 1; }; } && \
+	echo 'Installing PyTorch from conda-forge into .tools/torch' && rm -rf .tools/torch && \
+	"$$conda" create --yes --quiet --prefix "$$PWD/.tools/torch" --override-channels -c conda-forge \
+		python=3.12 pytorch-cpu torchdiffeq safetensors numpy jupyter_client
+	@touch $@
 
 portable:
 	CGO_ENABLED=1 CGO_CFLAGS= CGO_LDFLAGS= go build -tags portable -ldflags='-s -w' -o dist/goursat ./cmd/goursat

@@ -1,6 +1,7 @@
 """Runs Goursat and its PyTorch peers in turn, and prints the ratios beside the targets.
 
 It needs torch, torchdiffeq, safetensors and numpy, and a goursat command; the portable one will do.
+The row "cell" also needs jupyter_client and `make setup`.
 It fails if a row cannot run or the losses disagree, but not for a missed speed. See docs/speed.md.
 """
 
@@ -18,6 +19,7 @@ from statistics import median
 import numpy as np
 import torch
 
+import cell
 import mae
 import neural_pde
 import peer
@@ -160,6 +162,12 @@ def reconstruct_row(args):
     say(f"  PyTorch {np.mean(theirs):.2f} s a record, RMSE {their_error:.4f}; {args.fit_steps} Adam steps")
 
 
+def cell_row(args):
+    first, *warm = cell.seconds(2 * args.rounds + 1, args.threads)
+    say(f"A warm cell that opens a model, loads its fit and draws it: {spread(warm, 2)} s; target 3 s: {verdict(median(warm) <= 3)}")
+    say(f"  {len(warm)} runs, each after an edit; the first, which also fitted, took {first:.1f} s")
+
+
 def device_memory():
     query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
     return sum(map(float, subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()))
@@ -190,9 +198,12 @@ ROWS = {
     "mae-bfloat16": lambda args: mae_row(args, "--bfloat16"),
     "npde": npde_row,
     "reconstruct": reconstruct_row,
+    "cell": cell_row,
     "memory": memory_row,
 }
 DEFAULT_ROWS = {"cpu": ["agreement", "mae", "npde", "reconstruct"], "cuda": ["mae", "mae-bfloat16", "npde"]}
+if cell.KERNELS.exists():
+    DEFAULT_ROWS["cpu"].append("cell")
 
 
 def positive(kind):
