@@ -108,7 +108,7 @@ func load(ctx context.Context, method string, data field.Dataset, first *field.F
 func drawMasks(mask func(seed uint64) field.Mask, g field.Grid, seed uint64) (masks [][]int, key string, err error) {
 	rng := rand.New(rand.NewPCG(seed, math.MaxUint64))
 	var hashed [][]float64
-	for range min(max(1<<22/g.Len(), 16), 256) {
+	for range min(max(1<<22/g.Len(), 16), 128) {
 		m := mask(rng.Uint64())
 		if m == nil {
 			return nil, "", errors.New("the mask function returned nil; return one such as field.Random{Rate: 0.05, Seed: seed}")

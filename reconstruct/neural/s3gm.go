@@ -76,7 +76,7 @@ func (c S3GM) traits() traits {
 	}
 }
 
-func (c S3GM) network() operator.Network { return operator.UNet{Widths: c.Widths, Blocks: 1} }
+func (c S3GM) network() operator.Network { return operator.LeanUNet{Widths: c.Widths} }
 
 // noise returns the level that is a share of the way from the least to the most, on a geometric scale.
 func (c S3GM) noise(share float64) float64 {

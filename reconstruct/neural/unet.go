@@ -39,5 +39,5 @@ func (c UNet) Train(ctx context.Context, data field.Dataset, mask func(seed uint
 }
 
 func (c UNet) network() operator.Network {
-	return operator.UNet{Widths: slices.Clone(c.Widths), Blocks: 1}
+	return operator.LeanUNet{Widths: slices.Clone(c.Widths)}
 }
