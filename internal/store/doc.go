@@ -11,5 +11,6 @@
 //
 // Tensors are written first, under a name made from their checksum, so they never replace those
 // that the current manifest names. Renaming the new manifest into place is the one step that
-// commits; older files are removed after it. Readers therefore need no lock.
+// commits; older files are removed after it. Readers therefore need no lock. What a killed writer
+// leaves is removed before the next write.
 package store

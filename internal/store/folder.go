@@ -101,6 +101,7 @@ func write(dir string, m Manifest, a Artifact, half bool) (Manifest, error) {
 
 // replace writes a tensors file, and then commits the manifest that names it.
 func replace(dir, tensors string, manifest []byte, writeTensors func(io.Writer) error) error {
+	tidy(dir) // What a killed writer left may be all the room there is.
 	if err := atomicfile.Write(filepath.Join(dir, tensors), writeTensors); err != nil {
 		return err
 	}
@@ -108,10 +109,18 @@ func replace(dir, tensors string, manifest []byte, writeTensors func(io.Writer) 
 		_, err := w.Write(manifest)
 		return err
 	}); err != nil {
+		tidy(dir)
 		return err
 	}
 	prune(dir, tensors)
 	return nil
+}
+
+// tidy removes the files of writes that were never committed, unless the manifest is unreadable.
+func tidy(dir string) {
+	if m, _, err := readManifest(os.DirFS(dir)); err == nil || errors.Is(err, fs.ErrNotExist) {
+		prune(dir, m.Tensors)
+	}
 }
 
 // prune removes temporary files, and all tensors but keep. What it fails to remove only takes space.
