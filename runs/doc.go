@@ -5,12 +5,14 @@
 // Every cell of a notebook is a new process, so generating, training and fitting keep their results
 // on disk, keyed by their settings, their inputs and the code that computes them. The same call
 // again loads the result; an interrupted one resumes. [WithStore] chooses the folder, [Force]
-// computes again, and [Open] describes a stored run.
+// computes again, and [Open] describes a stored run. [List] and [Find] give the runs to pass to
+// [Diff], [Export] and [Delete].
 //
 // # Sweeps
 //
 // [Sweep] calls a trial for every seed at every combination of the factors made by [Vary], and
 // returns a [Table]. The sweep itself stores nothing: its trials reuse runs through the calls they make.
+// [WithSlurm] runs the same sweep as a job array on a cluster.
 //
 // # Progress
 //

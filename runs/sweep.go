@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/goursat-lab/goursat/internal/parallel"
@@ -29,7 +30,8 @@ func Parallel(ctx context.Context, n int) context.Context {
 const maxParallel = 4096
 
 // Sweep calls trial for every seed at every combination of the factors' values, one call at a time
-// unless the context is [Parallel], and returns a row for each. Seeds change fastest, then the last factor.
+// unless the context is from [Parallel] or [WithSlurm], and returns a row for each. Seeds change
+// fastest, then the last factor.
 //
 // A trial fails if it returns an error, panics, or reports a metric that is not finite. Its row
 // records why, and the rest go on; only if all fail is there an error. When ctx is done, or a
@@ -45,32 +47,47 @@ func Sweep[C any](ctx context.Context, base C, seeds []uint64,
 	if err != nil {
 		return nil, err
 	}
-	table, failures := &Table{Factors: p.names}, 0
-	meter := progress.Start(ctx, "sweep", 0, p.trials)
-	defer meter.Finish()
 	run := func(ctx context.Context, i int) outcome {
 		metrics, err := recovered(func() ([]Metric, error) { return trial(ctx, p.config(i), p.row(i).Seed) })
 		return outcome{metrics, err}
 	}
+	if s, ok := slurmOf(ctx); ok {
+		return sweepOnSlurm(ctx, s, p, run)
+	}
+	table := &Table{Factors: p.names}
+	meter := progress.Start(ctx, "sweep", 0, p.trials)
+	defer meter.Finish()
 	for i, result := range inOrder(ctx, p.trials, run) {
-		row, metrics := p.row(i), result.metrics
-		row.Err = result.err
-		if errors.Is(row.Err, context.Canceled) || errors.Is(row.Err, context.DeadlineExceeded) {
-			return table, fmt.Errorf("runs: the sweep stopped after %d of %d trials; run it again to go on: %w", i, p.trials, row.Err)
+		if errors.Is(result.err, context.Canceled) || errors.Is(result.err, context.DeadlineExceeded) {
+			return table, stopped(i, p.trials, result.err)
 		}
-		if err := table.add(row, metrics); err != nil {
-			failures++
-			progress.Note(ctx, "the trial with %s failed: %s", table.describe(row), firstLine(err.Error()))
-		}
+		table.record(ctx, p.row(i), result)
 		meter.Step(i+1, nil)
 		if 100*(i+1)/p.trials > 100*i/p.trials { // Stored trials return at once, and the next may take hours.
 			meter.Flush()
 		}
 	}
-	if first := table.Rows[0]; failures == p.trials {
-		return table, fmt.Errorf("runs: every trial failed; the first, with %s: %w", table.describe(first), first.Err)
+	return table, table.allFailed()
+}
+
+// record adds a trial's row, and says so if it failed.
+func (t *Table) record(ctx context.Context, row Row, result outcome) {
+	row.Err = result.err
+	if err := t.add(row, result.metrics); err != nil {
+		progress.Note(ctx, "the trial with %s failed: %s", t.describe(row), firstLine(err.Error()))
 	}
-	return table, nil
+}
+
+// allFailed returns an error unless a trial succeeded.
+func (t *Table) allFailed() error {
+	if slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Err == nil }) {
+		return nil
+	}
+	return fmt.Errorf("runs: every trial failed; the first, with %s: %w", t.describe(t.Rows[0]), t.Rows[0].Err)
+}
+
+func stopped(done, trials int, cause error) error {
+	return fmt.Errorf("runs: the sweep stopped after %d of %d trials; run it again to go on: %w", done, trials, cause)
 }
 
 // recovered calls trial, and turns a panic into an error that says where it was raised.

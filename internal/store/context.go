@@ -24,7 +24,8 @@ func WithForce(ctx context.Context) context.Context {
 	return context.WithValue(ctx, forceKey{}, true)
 }
 
-func forced(ctx context.Context) bool { return ctx.Value(forceKey{}) != nil }
+// Forced reports whether ctx comes from [WithForce].
+func Forced(ctx context.Context) bool { return ctx.Value(forceKey{}) != nil }
 
 // Dir returns the absolute path of the store: the one given to [WithDir], else $GOURSAT_RUNS, else
 // goursat/runs in the user's data directory. It need not exist yet.

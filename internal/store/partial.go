@@ -11,7 +11,7 @@ import (
 // are not read. It is false under [WithForce].
 func Has(ctx context.Context, spec Spec) bool {
 	key, err := spec.Key()
-	if err != nil || forced(ctx) {
+	if err != nil || Forced(ctx) {
 		return false
 	}
 	root, err := Dir(ctx)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/goursat-lab/goursat/internal/progress"
 )
@@ -34,7 +35,7 @@ func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)
 		return nil, err
 	}
 	run := &Run{dir: filepath.Join(root, m.Kind+"-"+m.Key), manifest: m}
-	if !forced(ctx) {
+	if !Forced(ctx) {
 		if result, err := run.load(run.dir, true); err == nil {
 			return result, nil
 		}
@@ -121,7 +122,7 @@ func (r *Run) commit(dir string, a Artifact, complete bool) (Manifest, error) {
 	m.Complete = complete
 	m, err := write(dir, m, a, false)
 	if err != nil {
-		return Manifest{}, fmt.Errorf("store: cannot keep this %s run: %w; %s", r.manifest.Kind, err, elsewhere)
+		return Manifest{}, fmt.Errorf("store: cannot keep this %s run: %w; %s", r.manifest.Kind, err, remedy(err))
 	}
 	return m, nil
 }
@@ -140,17 +141,17 @@ func (r *Run) load(dir string, complete bool) (*Result, error) {
 }
 
 // find is load under the lock. It returns nil if dir holds nothing usable and may be written.
-func (r *Run) find(ctx context.Context, dir string, complete bool, remedy string) (*Result, error) {
+func (r *Run) find(ctx context.Context, dir string, complete bool, then string) (*Result, error) {
 	var result *Result
 	var err error
-	if forced(ctx) { // Only the format matters, so the tensors stay on disk.
+	if Forced(ctx) { // Only the format matters, so the tensors stay on disk.
 		_, _, err = readManifest(os.DirFS(dir))
 	} else {
 		result, err = r.load(dir, complete)
 	}
 	switch {
 	case errors.Is(err, ErrDamaged):
-		progress.Note(ctx, "%s: %v; %s", dir, err, remedy)
+		progress.Note(ctx, "%s: %v; %s", dir, err, then)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("store: %s: %w", dir, err)
 	}
@@ -158,6 +159,14 @@ func (r *Run) find(ctx context.Context, dir string, complete bool, remedy string
 }
 
 const elsewhere = "set GOURSAT_RUNS to a writable folder with free space"
+
+// remedy says what to do about a write that failed.
+func remedy(err error) string {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "free space (`goursat runs` lists what takes it) and run it again, which resumes from any checkpoint"
+	}
+	return elsewhere
+}
 
 // SetBackend records what computes the run, for a caller that opens its backend only when it has to.
 func (r *Run) SetBackend(name string) { r.manifest.Backend = name }

@@ -39,10 +39,15 @@ func Trail(ctx context.Context) (runs []Manifest, ok bool) {
 
 // leaveTrail adds a result, unless it is nil, to the trails of ctx.
 func leaveTrail(ctx context.Context, result *Result) {
-	t, _ := ctx.Value(trailKey{}).(*trail)
-	for ; t != nil && result != nil; t = t.outer {
-		m := result.Manifest
-		m.State = nil
+	if result != nil {
+		AddToTrail(ctx, result.Manifest)
+	}
+}
+
+// AddToTrail adds a run to the trails of ctx, such as one that another process used on its behalf.
+func AddToTrail(ctx context.Context, m Manifest) {
+	m.State = nil
+	for t, _ := ctx.Value(trailKey{}).(*trail); t != nil; t = t.outer {
 		t.mu.Lock()
 		t.runs[m.Kind+"-"+m.Key] = m
 		t.mu.Unlock()
