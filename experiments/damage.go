@@ -15,13 +15,23 @@ type Damage struct {
 	Spikes    float64 // The share of the readings that are wild, from 0 to 1.
 	SpikeSize float64 // Each of those is off by a half to one and a half times this, up or down.
 	Bias      float64 // Added to all readings of one sensor, where there are fixed sensors.
+	// All readings from the time OutageFrom to before OutageTo are lost.
+	OutageFrom, OutageTo float64
 }
 
 func (d Damage) validate() error {
 	if !(d.Noise >= 0 && d.Spikes >= 0 && d.Spikes <= 1) || math.IsNaN(d.SpikeSize+d.Bias) || math.IsInf(d.Noise+d.SpikeSize+d.Bias, 0) {
 		return fmt.Errorf("experiments: Damage is %+v, want finite sizes, a Noise of 0 or more, and Spikes from 0 to 1", d)
 	}
+	if !(d.OutageFrom <= d.OutageTo) {
+		return fmt.Errorf("experiments: the outage is from %g to %g, want it to end after it begins", d.OutageFrom, d.OutageTo)
+	}
 	return nil
+}
+
+// loses reports whether a point lies in the outage.
+func (d Damage) loses(at []float64) bool {
+	return len(at) > 0 && d.OutageFrom <= at[0] && at[0] < d.OutageTo
 }
 
 // Apply returns a damaged copy of the readings, and the name of the biased sensor if there is one.
@@ -34,6 +44,7 @@ func (d Damage) Apply(r field.Readings, seed uint64) (damaged field.Readings, bi
 			r.Points[i].Value += size * d.SpikeSize
 		}
 	}
+	r.Points = slices.DeleteFunc(r.Points, func(p field.Reading) bool { return d.loses(p.At) })
 	if d.Bias == 0 {
 		return r, ""
 	}

@@ -4,15 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"runtime"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/reconstruct"
 	"github.com/goursat-lab/goursat/runs"
 )
@@ -21,7 +15,8 @@ import (
 type Method = reconstruct.Method
 
 // SparseReconstruction is the protocol of the Neural PDE paper's Table 1: every method recovers every
-// test trajectory from the same readings, in each of several tasks.
+// test trajectory from the same readings, in each of several tasks. It suits methods that are ready to
+// use, and stores nothing; [Benchmark] also trains them, takes more measures and keeps its rows.
 type SparseReconstruction struct {
 	Test    field.Dataset
 	Methods []Method
@@ -50,7 +45,7 @@ func DefaultSparseReconstruction(test field.Dataset, methods ...Method) SparseRe
 // A sparseTrial is one method on one task.
 type sparseTrial struct {
 	method Method
-	mask   func(seed uint64) field.Mask
+	task   Task
 }
 
 // Run returns a table with the factors "task" and "method" and the metric "RMSE", pooled over all
@@ -69,141 +64,92 @@ func (c SparseReconstruction) Run(ctx context.Context) (*runs.Table, error) {
 	if err := c.Damage.validate(); err != nil {
 		return nil, err
 	}
-	var masks []func(uint64) field.Mask
-	var tasks, names []string
+	var tasks []Task
 	for _, stride := range c.Strides {
-		masks = append(masks, func(uint64) field.Mask { return field.Regular{Stride: stride} })
-		tasks = append(tasks, fmt.Sprint(stride, "×"))
+		tasks = append(tasks, FixedSensors(stride))
 	}
 	for _, rate := range c.Rates {
-		masks = append(masks, func(seed uint64) field.Mask { return field.Random{Rate: rate, Seed: seed} })
-		tasks = append(tasks, fmt.Sprintf("%.4g%%", 100*rate))
+		tasks = append(tasks, Scattered(rate))
+	}
+	var taskNames, methodNames []string
+	for i := range tasks {
+		tasks[i].Damage, taskNames = c.Damage, append(taskNames, tasks[i].Name)
 	}
 	for _, m := range c.Methods {
-		names = append(names, m.Name)
+		methodNames = append(methodNames, m.Name)
 	}
 	return runs.Sweep(ctx, sparseTrial{}, []uint64{c.Seed}, c.score,
-		runs.Vary("task", func(t *sparseTrial, mask func(uint64) field.Mask) { t.mask = mask }, masks...).Labeled(tasks...),
-		runs.Vary("method", func(t *sparseTrial, m Method) { t.method = m }, c.Methods...).Labeled(names...))
-}
-
-// A term is one trajectory's part in a metric, which is a weighted mean or the root of one.
-type term struct {
-	name          string
-	value, weight float64
-	root          bool
+		runs.Vary("task", func(t *sparseTrial, task Task) { t.task = task }, tasks...).Labeled(taskNames...),
+		runs.Vary("method", func(t *sparseTrial, m Method) { t.method = m }, c.Methods...).Labeled(methodNames...))
 }
 
 func (c SparseReconstruction) score(ctx context.Context, t sparseTrial, seed uint64) ([]runs.Metric, error) {
-	meter := progress.Start(ctx, t.method.Name, 0, c.Test.Len())
-	defer meter.Finish()
-	var mu sync.Mutex
-	var done int
+	meter := startSharedMeter(ctx, t.method.Name, c.Test.Len())
+	defer meter.finish()
 	terms := make([][]term, c.Test.Len())
-	group, quiet := errgroup.WithContext(progress.With(ctx, func(progress.Update) {}))
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range terms {
-		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil { // A user's method fails its own row only.
-					err = fmt.Errorf("trajectory %d: panic: %v", i, cause)
-				}
-			}()
-			if err = quiet.Err(); err == nil {
-				terms[i], err = c.scoreOne(quiet, t, seed<<32+uint64(i), i)
-			}
-			if err != nil {
-				return fmt.Errorf("trajectory %d: %w", i, err)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			meter.Step(done, nil)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := newQueue(0).each(silent(ctx), 0, len(terms), func(ctx context.Context, i int) (err error) {
+		if terms[i], err = c.scoreOne(ctx, t, maskSeed(seed, 0, i), i); err != nil {
+			return fmt.Errorf("trajectory %d: %w", i, err)
+		}
+		meter.add(1)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return pool(slices.Concat(terms...)), nil
 }
 
-// pool returns the metrics in order of first appearance.
-func pool(terms []term) (metrics []runs.Metric) {
-	var sums []term
-	for _, t := range terms {
-		k := slices.IndexFunc(sums, func(s term) bool { return s.name == t.name })
-		if k < 0 {
-			k, sums = len(sums), append(sums, term{name: t.name, root: t.root})
-		}
-		sums[k].value, sums[k].weight = sums[k].value+t.value*t.weight, sums[k].weight+t.weight
-	}
-	for _, s := range sums {
-		if s.value /= s.weight; s.root {
-			s.value = math.Sqrt(s.value)
-		}
-		metrics = append(metrics, runs.Metric{Name: s.name, Value: s.value})
-	}
-	return metrics
-}
-
-func (c SparseReconstruction) scoreOne(ctx context.Context, t sparseTrial, seed uint64, i int) (terms []term, err error) {
+func (c SparseReconstruction) scoreOne(ctx context.Context, t sparseTrial, seed uint64, i int) ([]term, error) {
 	truth, err := c.Test.At(i)
 	if err != nil {
 		return nil, err
 	}
-	readings, err := field.Sample(truth, t.mask(seed))
+	a, err := t.task.attempt(ctx, t.method, truth, seed)
 	if err != nil {
 		return nil, err
 	}
-	damaged, biased := c.Damage.Apply(readings, seed)
-	fit, err := t.method.Reconstruct(ctx, damaged)
+	all, err := tallyOf(a.estimate, truth)
 	if err != nil {
 		return nil, err
 	}
-	estimate, rmse, err := scoreOn(fit, truth, "RMSE")
-	if err != nil {
-		return nil, err
-	}
-	terms = append(terms, rmse)
+	terms := []term{all.rmse("RMSE")}
 	for _, finer := range c.Finer {
-		f, err := finer.Test.At(i)
-		if err == nil {
-			_, rmse, err = scoreOn(fit, f, "RMSE, "+finer.Name)
-		}
+		rmse, err := finer.score(a.fit, i)
 		if err != nil {
 			return nil, err
 		}
 		terms = append(terms, rmse)
 	}
-	if biased != "" {
+	if a.biased != "" {
 		named := term{name: "named", weight: 1}
-		if f := fit.Faults.Sensors; len(f) == 1 && f[0].Sensor == biased {
-			named.value = 1
+		if f := a.fit.Faults.Sensors; len(f) == 1 && f[0].Sensor == a.biased {
+			named.sum = 1
 		}
 		terms = append(terms, named)
 	}
-	if !c.Intervals || fit.Posterior.SD == nil {
+	if !c.Intervals || a.fit.Posterior.SD == nil {
 		return terms, nil
 	}
-	sd, err := fit.SD(truth.Grid)
+	sd, err := a.fit.SD(truth.Grid)
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := truth.Without(readings)
-	if err != nil {
-		return nil, err
-	}
-	bars, err := field.ScoreSD(estimate, sd, hidden)
+	bars, err := field.ScoreSD(a.estimate, sd, a.hidden)
 	n := float64(bars.Count)
-	return append(terms, term{"coverage", bars.Coverage, n, false}, term{"CRPS", bars.CRPS, n, false}, term{"constant CRPS", bars.ConstantCRPS, n, false}), err
+	return append(terms, term{"coverage", n * bars.Coverage, n, plainMean}, term{"CRPS", n * bars.CRPS, n, plainMean},
+		term{"constant CRPS", n * bars.ConstantCRPS, n, plainMean}), err
 }
 
-func scoreOn(fit *field.Reconstruction, truth *field.Field, name string) (*field.Field, term, error) {
+func (r Resampled) score(fit *field.Reconstruction, i int) (term, error) {
+	truth, err := r.Test.At(i)
+	if err != nil {
+		return term{}, err
+	}
 	estimate, err := fit.On(truth.Grid)
 	if err != nil {
-		return nil, term{}, err
+		return term{}, err
 	}
-	e, err := field.Score(estimate, truth)
-	return estimate, term{name, e.RMSE * e.RMSE, float64(e.Count), true}, err
+	all, err := tallyOf(estimate, truth)
+	return all.rmse("RMSE, " + r.Name), err
 }

@@ -62,11 +62,11 @@ func newReproduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reproduce NAME",
 		Short: "Run one of the papers' experiments",
-		Long:  "Reproduce prints the numbers of one of: " + sortedNames(namedExperiments) + ".",
+		Long:  "Reproduce prints the numbers of one of: " + sortedNames(namedExperiments) + ".\nThe comparisons with the Neural PDE paper's baselines are the commands below.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := lookUp("experiment", namedExperiments, args...)
 			if err != nil {
-				return err
+				return fmt.Errorf("%w; or %s", err, comparisonNames())
 			}
 			budget, err := experiments.ParseBudget(budgetName)
 			if err != nil {
@@ -81,6 +81,7 @@ func newReproduceCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&budgetName, "budget", os.Getenv("GOURSAT_BUDGET"), "smoke, quick or full (default quick)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.AddCommand(baselineCommands()...)
 	return cmd
 }
 

@@ -1,0 +1,299 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/progress"
+	"github.com/goursat-lab/goursat/internal/store"
+)
+
+// A plan holds the work of some benchmarks, with everything that they share merged.
+type plan struct {
+	benchmarks []Benchmark
+	cells      [][][]*row // By benchmark, then entrant × tasks + task, then seed.
+	rows       []*row     // In the order of their ranks.
+	trainings  []*training
+	workers    int
+
+	rowOf      map[rowID]*row
+	trainingOf map[trainingID]*training
+}
+
+type trainingID struct {
+	entry      *entry
+	data, mask string // Keys; empty where the method does not depend on them.
+	seed       uint64
+}
+
+type rowID struct {
+	*training
+	rowConfig
+}
+
+// A training makes a method, which many rows may use.
+type training struct {
+	trainingID
+	name      string
+	trainSet  field.Dataset
+	trainMask func(uint64) field.Mask
+
+	done    chan struct{} // Closed once the next three are set.
+	method  field.Reconstructor
+	seconds float64 // NaN for a method that learns nothing here.
+	err     error
+
+	identities sync.Map // Of func() (string, error), by the test set's key.
+}
+
+// An exam is the readings of one task and seed, for every test trajectory and mask.
+type exam struct {
+	task     Task
+	test     field.Dataset
+	seed     uint64
+	masks    int
+	key      string         // Of the readings, apart from the truth's values.
+	truth    *field.Field   // The first test trajectory,
+	readings field.Readings // and its first readings.
+}
+
+func newPlan(benchmarks []Benchmark) (_ *plan, err error) {
+	defer catchPanic(&err) // Masks and data sets may be the user's code.
+	if len(benchmarks) == 0 {
+		return nil, errors.New("experiments: there are no benchmarks to run")
+	}
+	p := &plan{benchmarks: benchmarks, rowOf: map[rowID]*row{}, trainingOf: map[trainingID]*training{}}
+	for _, b := range benchmarks {
+		if err := p.add(b); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *plan) add(b Benchmark) (err error) {
+	if err := b.Validate(); err != nil {
+		return err
+	}
+	if err := b.checkApart(); err != nil {
+		return err
+	}
+	if b.Workers > 0 {
+		p.workers = min(cmp.Or(p.workers, b.Workers), b.Workers)
+	}
+	var trainKey, testKey string
+	if testKey, err = store.DatasetKey(b.Test); err != nil {
+		return fmt.Errorf("experiments: Test: %w", err)
+	}
+	learns := slices.ContainsFunc(b.Entrants, func(e Entrant) bool { return e.entry.learns })
+	if learns {
+		if trainKey, err = store.DatasetKey(b.Train); err != nil {
+			return fmt.Errorf("experiments: Train: %w", err)
+		}
+	}
+	cells := make([][]*row, len(b.Entrants)*len(b.Tasks))
+	for k, task := range b.Tasks {
+		lesson, maskKey := task, ""
+		if b.TrainOn.Mask != nil {
+			lesson = b.TrainOn
+		}
+		if learns {
+			if maskKey, err = lesson.maskKey(b.Train); err != nil {
+				return fmt.Errorf("experiments: training for task %s: %w", lesson.Name, err)
+			}
+		}
+		for _, seed := range b.Seeds {
+			x := &exam{task: task, test: b.Test, seed: seed, masks: max(b.Masks, 1)}
+			if err := x.draw(); err != nil {
+				return fmt.Errorf("experiments: task %s: %w", task.Name, err)
+			}
+			for i, e := range b.Entrants {
+				t := &training{trainingID: trainingID{entry: e.entry, seed: seed}, name: e.Name}
+				if e.entry.learns {
+					t.data, t.trainSet = trainKey, b.Train
+				}
+				if e.entry.perTask {
+					t.mask, t.trainMask, t.name = maskKey, lesson.Mask, e.Name+" for "+lesson.Name
+				}
+				config := rowConfig{Method: e.Name, Train: t.data, TrainingMask: t.mask, Test: testKey, Readings: x.key, Seed: seed}
+				cells[i*len(b.Tasks)+k] = append(cells[i*len(b.Tasks)+k], p.row(t, x, config))
+			}
+		}
+	}
+	p.cells = append(p.cells, cells)
+	return nil
+}
+
+// row returns the plan's row for a training and an exam, and adds whichever it does not have yet.
+func (p *plan) row(t *training, x *exam, config rowConfig) *row {
+	if t.entry.refuses != nil {
+		if err := t.entry.refuses(x.readings); err != nil {
+			return &row{exam: x, config: config, state: rowState{Unable: reason(err)}}
+		}
+	}
+	if p.trainingOf[t.trainingID] == nil {
+		t.done = make(chan struct{})
+		p.trainingOf[t.trainingID], p.trainings = t, append(p.trainings, t)
+	}
+	id := rowID{p.trainingOf[t.trainingID], config}
+	if p.rowOf[id] == nil {
+		p.rowOf[id] = &row{training: id.training, exam: x, config: config, rank: len(p.rows), err: errNotRun}
+		p.rows = append(p.rows, p.rowOf[id])
+	}
+	return p.rowOf[id]
+}
+
+// maskKey identifies the task's masks by what a few of them pick on the data's grid.
+func (t Task) maskKey(data field.Dataset) (string, error) {
+	f, err := data.At(0)
+	if err != nil {
+		return "", err
+	}
+	picks := make([][]float64, 4)
+	for seed := range picks {
+		r, err := field.Sample(f, t.Mask(uint64(seed)))
+		if err != nil {
+			return "", err
+		}
+		for _, p := range r.Points {
+			picks[seed] = append(picks[seed], p.At...)
+		}
+	}
+	return store.HashValues(picks...), nil
+}
+
+// size returns the number of trials. Trial j is of trajectory j % test.Len().
+func (x *exam) size() int { return x.masks * x.test.Len() }
+
+func (x *exam) maskSeed(j int) uint64 { return maskSeed(x.seed, j/x.test.Len(), j%x.test.Len()) }
+
+// draw checks that every trajectory can be observed, and sets the key and the first readings.
+func (x *exam) draw() error {
+	var keys []string
+	for j := range x.size() {
+		truth, err := x.test.At(j % x.test.Len())
+		if err == nil {
+			err = truth.Validate()
+		}
+		var r field.Readings
+		if err == nil { // On a blank field the readings hold their damage alone, however a processor rounds the data.
+			blank := *truth
+			blank.Values = slices.Clone(truth.Values)
+			for i, v := range blank.Values {
+				if !math.IsNaN(v) {
+					blank.Values[i] = 0
+				}
+			}
+			r, _, err = x.task.observe(&blank, x.maskSeed(j))
+		}
+		if err == nil && j == 0 {
+			x.truth = truth
+			x.readings, _, err = x.task.observe(truth, x.maskSeed(j))
+		}
+		if err != nil {
+			return fmt.Errorf("trajectory %d: %w", j%x.test.Len(), err)
+		}
+		var flat []float64
+		for _, p := range r.Points {
+			flat = append(append(flat, p.At...), p.Value)
+		}
+		keys = append(keys, store.HashValues(flat))
+	}
+	var lost []float64 // The frames that OutageRMSE covers.
+	for _, time := range x.truth.Grid[0].Coords {
+		if x.task.Damage.loses([]float64{time}) {
+			lost = append(lost, time)
+		}
+	}
+	var err error
+	x.key, err = store.Spec{Kind: "readings", Config: lost, Inputs: keys}.Key()
+	return err
+}
+
+// run does the plan's work. A row's failure stays in the row; the error is for an interruption.
+func (p *plan) run(ctx context.Context) error {
+	// Fits go to a store of their own, so that none is timed while it merely loads.
+	scratch, err := os.MkdirTemp("", "goursat-benchmark-")
+	if err != nil {
+		return fmt.Errorf("experiments: %w; set TMPDIR to a writable folder", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	meter := startSharedMeter(ctx, "benchmark", len(p.trainings)+len(p.rows))
+	defer meter.finish()
+
+	q := newQueue(p.workers)
+	var jobs sync.WaitGroup
+	slices.SortStableFunc(p.trainings, func(a, b *training) int { return cmp.Compare(b.entry.cost, a.entry.cost) })
+	for _, t := range p.trainings {
+		turn := q.join(-1)
+		jobs.Go(func() {
+			defer close(t.done)
+			t.err = q.run(ctx, turn, func() error { return t.run(ctx) })
+			if errors.Is(t.err, context.Canceled) { // A training catches the interrupt signal by itself.
+				stop(t.err)
+			}
+			if ctx.Err() == nil {
+				meter.add(1)
+			}
+		})
+	}
+	for _, r := range p.rows {
+		jobs.Go(func() {
+			<-r.training.done
+			err := r.run(ctx, q, filepath.Join(scratch, strconv.Itoa(r.rank)))
+			if errors.Is(err, context.Canceled) {
+				stop(err)
+			}
+			if err != nil && ctx.Err() != nil {
+				return
+			}
+			if r.err = err; err != nil {
+				progress.Note(ctx, "%s failed: %v", r, err)
+			}
+			meter.add(1)
+		})
+	}
+	jobs.Wait()
+	if slices.ContainsFunc(p.rows, func(r *row) bool { return errors.Is(r.err, errNotRun) }) {
+		return fmt.Errorf("experiments: the benchmark stopped early; run it again to go on: %w", context.Cause(ctx))
+	}
+	return nil
+}
+
+func (t *training) run(ctx context.Context) (err error) {
+	named := progress.With(ctx, func(u progress.Update) { // Trainings run side by side, so each says whose it is.
+		if u.Note == "" {
+			u.Task = t.name + ": " + u.Task
+		} else {
+			u.Note = t.name + ": " + u.Note
+		}
+		progress.Report(ctx, u)
+	})
+	start := time.Now()
+	t.seconds = math.NaN()
+	if t.method, err = t.entry.prepare(named, t.trainSet, t.trainMask, t.seed); err != nil {
+		return err
+	}
+	if v := reflect.ValueOf(t.method); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		return errors.New("the method is nil; check the error of the call that made it")
+	}
+	if method, ok := t.method.(interface{ TrainingTime() time.Duration }); ok {
+		t.seconds = method.TrainingTime().Seconds()
+	} else if t.entry.learns {
+		t.seconds = time.Since(start).Seconds()
+	}
+	return nil
+}

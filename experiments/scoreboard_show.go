@@ -1,0 +1,121 @@
+package experiments
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/figure"
+)
+
+// String is the table of the RMSE, with its intervals.
+func (s *Scoreboard) String() string {
+	return s.Format("RMSE (95% interval)", func(c Cell) string {
+		if low, high := c.Interval(RMSE); !math.IsNaN(low) {
+			return fmt.Sprintf("%#.3g (%#.2g–%#.2g)", c.Value(RMSE), low, high)
+		}
+		return fmt.Sprintf("%#.3g", c.Value(RMSE))
+	})
+}
+
+// Format returns a table with a line for each method and a column for each task, as in the paper.
+// text gives the entry of a cell that has numbers. The others point to notes that say why they have none.
+func (s *Scoreboard) Format(title string, text func(Cell) string) string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	line := func(entries ...string) {
+		for i := range entries {
+			entries[i] = strings.Join(strings.Fields(entries[i]), " ")
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(entries, "\t")) // A Builder never fails.
+	}
+	line(append([]string{title}, s.Tasks...)...)
+	var notes []string
+	for _, method := range s.Methods {
+		entries := []string{method}
+		for _, task := range s.Tasks {
+			c := s.Cell(method, task)
+			if c.Err == nil {
+				entries = append(entries, text(c))
+				continue
+			}
+			if errors.Is(c.Err, errNotRun) {
+				entries = append(entries, "not run")
+				continue
+			}
+			note, word := method+" "+c.Err.Error(), "failed"
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+			if errors.Is(c.Err, errors.ErrUnsupported) {
+				word = "cannot"
+			}
+			entries = append(entries, fmt.Sprintf("%s [%d]", word, 1+slices.Index(notes, note)))
+		}
+		line(entries...)
+	}
+	for i, note := range notes {
+		line(fmt.Sprintf("[%d] %s", i+1, note))
+	}
+	_ = w.Flush()
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// Figure draws the first test trajectory of a task as the given methods, or all, recover it, with their
+// errors: the paper's Figures 4, 7 and 8. Methods without a result are left out.
+func (s *Scoreboard) Figure(task string, methods ...string) (*figure.Figure, error) {
+	if len(methods) == 0 {
+		methods = s.Methods
+	}
+	var panels []figure.Panel
+	var x *exam
+	for _, method := range methods {
+		c := s.Cell(method, task)
+		if c.rows == nil {
+			return nil, c.Err
+		}
+		if c.Err != nil {
+			continue
+		}
+		x = c.rows[0].exam
+		estimate := &field.Field{Grid: x.truth.Grid, Channels: x.truth.Channels, Values: slices.Clone(x.truth.Values)}
+		for i, miss := range c.rows[0].miss {
+			estimate.Values[i] += float64(miss)
+		}
+		panels = append(panels, figure.Panel{Title: method, Field: estimate})
+	}
+	if panels == nil {
+		return nil, fmt.Errorf("experiments: none of %q has a result in task %s; print the scoreboard to see why", methods, task)
+	}
+	return figure.Comparison(x.truth, x.readings, panels...), nil
+}
+
+// Curves draws a measure against the tasks' Level, for the given methods or all. The vertical axis is
+// logarithmic, and x labels the other.
+func (s *Scoreboard) Curves(m Measure, x string, methods ...string) (*figure.Figure, error) {
+	if !slices.Contains(allMeasures, m) {
+		return nil, unknownName("measure", m, allMeasures)
+	}
+	if len(methods) == 0 {
+		methods = s.Methods
+	}
+	var series []figure.Series
+	for _, method := range methods {
+		curve := figure.Series{Label: method}
+		for _, task := range s.Tasks {
+			c := s.Cell(method, task)
+			if c.rows == nil {
+				return nil, c.Err
+			}
+			curve.X, curve.Y = append(curve.X, c.level), append(curve.Y, c.Value(m))
+		}
+		if slices.ContainsFunc(curve.Y, func(y float64) bool { return y > 0 }) {
+			series = append(series, curve)
+		}
+	}
+	return figure.Curves(figure.Axes{X: x, Y: string(m), LogY: true}, series...), nil
+}
