@@ -23,9 +23,9 @@ const (
 // FeatureConfig describes a [Regressor] or a [Classifier], which read a field's first window.
 type FeatureConfig struct {
 	Encoder Encoder
-	// HeadSteps train the head alone, on a pretrained encoder's embeddings, which are computed once. They
-	// cost little. A frozen encoder gets these steps only, a fine-tuned one these and then Steps, and a
-	// random one Steps only. The paper's fine-tuning has none.
+	// HeadSteps train a new head alone, on embeddings that are computed once, and cost little. A frozen
+	// encoder gets these steps only. A random or fine-tuned one first takes Steps, together with a
+	// provisional head. The paper has none.
 	HeadSteps        int
 	HeadLearningRate float64 // Their peak.
 	Training
@@ -35,9 +35,9 @@ type FeatureConfig struct {
 func DefaultFeatures(model *mae.Model) FeatureConfig {
 	c := FeatureConfig{
 		Encoder: defaultEncoder(model), HeadSteps: 12_000, HeadLearningRate: 3e-3,
-		Training: Training{Steps: 200, Batch: 8, Optimizer: mae.Muon, LearningRate: 0.01, WeightDecay: 0.01, Clip: 1, Seed: 1},
+		Training: Training{Steps: 200, Batch: 8, Optimizer: mae.Muon, LearningRate: 0.004, WeightDecay: 0.01, Clip: 1, Seed: 1},
 	}
-	c.Encoder.Rate = 0.001
+	c.Encoder.Rate = 0.01
 	if _, axes := defaultWindow(model); axes > 1 {
 		c.HeadSteps, c.Batch, c.Encoder.Rate = 4000, 16, 0.1
 	}
@@ -58,14 +58,20 @@ func (c FeatureConfig) validate() error {
 	return errors.Join(c.Encoder.validate(), within("HeadSteps", c.HeadSteps, least, 1e8), positive("HeadLearningRate", c.HeadLearningRate), c.Training.validate())
 }
 
-func (c FeatureConfig) parts() (Encoder, Training) { return c.Encoder, c.Training }
+// parts returns those of the last stage of the training.
+func (c FeatureConfig) parts() (Encoder, Training) {
+	if c.HeadSteps > 0 {
+		c = c.headAlone()
+	}
+	return c.Encoder, c.Training
+}
 
 // apply returns standardised coefficients, or the logits of the classes.
 func (FeatureConfig) apply(n network, s nn.Scope, in input) *Node {
 	return n.read(s, in, n.labelShape(1).Size(), outputGain)
 }
 
-// headAlone returns the config of the HeadSteps, which a frozen encoder and a fine-tuned one share.
+// headAlone returns the config of the HeadSteps.
 func (c FeatureConfig) headAlone() FeatureConfig {
 	c.Encoder.Mode, c.Encoder.Rate = Frozen, 1
 	c.Steps, c.Batch, c.LearningRate = c.HeadSteps, headBatch, c.HeadLearningRate
@@ -83,24 +89,27 @@ type featureTask struct {
 
 // train returns the model after the steps that the encoder's mode takes.
 func (f featureTask) train(ctx context.Context, data field.Dataset, c FeatureConfig) (*model, error) {
-	if c.Encoder.Mode == Random { // So that changing these does not train it again.
-		c.HeadSteps, c.Encoder.Rate = 0, 1
+	switch c.Encoder.Mode { // So that changing what a mode ignores does not train it again.
+	case Random:
+		c.Encoder.Rate = 1
+	case Frozen:
+		c = c.headAlone()
 	}
 	window, _ := defaultWindow(c.Encoder.Model)
 	t := task[FeatureConfig]{
 		kind: f.kind, config: c, labels: f.labels, label: f.label,
 		reading: reading{window: window, frames: window, coefficients: f.coefficients},
 	}
-	if c.HeadSteps > 0 {
-		alone := t
-		alone.config = c.headAlone()
-		alone.plan = func(n network, set *corpus) plan { return alone.config.frozenPlan(n, set, f.loss) }
+	if c.Encoder.Mode != Frozen {
+		joint := t
+		joint.config.HeadSteps, joint.config.HeadLearningRate = 0, c.LearningRate
+		joint.plan = func(n network, set *corpus) plan { return c.trainedPlan(n, set, f.loss) }
 		var err error
-		if t.from, err = alone.run(ctx, data); err != nil || c.Encoder.Mode == Frozen {
+		if t.from, err = joint.run(ctx, data); err != nil || c.HeadSteps == 0 {
 			return t.from, err
 		}
 	}
-	t.plan = func(n network, set *corpus) plan { return c.trainedPlan(n, set, f.loss) }
+	t.plan = func(n network, set *corpus) plan { return c.headAlone().frozenPlan(n, set, f.loss) }
 	return t.run(ctx, data)
 }
 

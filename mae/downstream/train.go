@@ -28,7 +28,7 @@ type task[C config] struct {
 	label   func(*corpus) // If not nil, gives those labels to the corpus.
 	plan    func(network, *corpus) plan
 
-	from *model // If not nil, the training starts from its weights.
+	from *model // If not nil, its encoder replaces the pretrained one.
 
 	pretrained *encoder.Pretrained // Or nil.
 }
@@ -146,15 +146,18 @@ func (t task[C]) prepare(ctx context.Context, data field.Dataset) (network, trai
 // start returns the weights that are not drawn at random. For a pretrained encoder it embeds the corpus.
 func (t task[C]) start(ctx context.Context, n network, c *corpus) (weights map[string]store.Tensor, err error) {
 	switch {
-	case t.from != nil:
-		return t.from.run.Tensors, nil
 	case t.pretrained == nil:
 		return nil, nil
 	case n.use.Mode == Random:
 		return t.pretrained.Fixed, nil
 	}
 	weights = maps.Clone(t.pretrained.Fixed)
-	maps.Copy(weights, t.pretrained.Learned)
+	for name, w := range t.pretrained.Learned {
+		if t.from != nil {
+			w = t.from.run.Tensors[name]
+		}
+		weights[name] = w
+	}
 	count := len(c.samples)
 	if t.reading.whole || n.use.Mode == FineTuned { // Embeddings change from step to step, and only their units are kept.
 		count = unitSamples
