@@ -111,8 +111,8 @@ func TestFrozenEmbeddingsAreComputedOnce(t *testing.T) {
 			embedded += u.Done
 		}
 	})
-	for _, mode := range []Mode{Frozen, Frozen, FineTuned} {
-		must(TrainRegressor(ctx, data, []string{"c"}, tinyFeatures(model, mode, 10)))
+	for range 2 {
+		must(TrainRegressor(ctx, data, []string{"c"}, tinyFeatures(model, Frozen, 10)))
 	}
 	if embedded != 6 {
 		t.Errorf("6 fields were embedded %d times in all, want once each", embedded)

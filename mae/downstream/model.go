@@ -1,6 +1,7 @@
 package downstream
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/encoder"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
 	"github.com/goursat-lab/goursat/internal/units"
@@ -95,6 +97,7 @@ func load[C config](run *store.Result, kind string, hooks mae.Hooks) (*model, er
 	}
 	use, _ := s.Config.parts()
 	n := network{domain: s.Domain, use: use}
+	_, n.standardised = run.Tensors[centreName]
 	err := errors.Join(s.Config.validate(), s.Domain.validate())
 	if err == nil && use.Mode != "" {
 		n.encoder, err = encoder.Restore(s.Encoder, hooks)
@@ -176,9 +179,17 @@ func (m *model) window(f *field.Field, start int) (stack, error) {
 }
 
 // given returns the standardised coefficients in f's label that condition the model.
-func (m *model) given(f *field.Field) ([]float32, error) {
+func (m *model) given(ctx context.Context, f *field.Field) ([]float32, error) {
+	const far = 4 // Standard deviations. A uniform draw stays within 1.8.
 	values, err := m.net.coefficients(f.Label)
-	return units.StandardiseAll(m.net.Scales, values), err
+	standard := units.StandardiseAll(m.net.Scales, values)
+	for k, z := range standard {
+		if max(z, -z) > far {
+			progress.Note(ctx, "warning: %s is %g, and the model was trained on %.3g ± %.3g; check its unit, or train on such values",
+				m.net.Coefficients[k], values[k], m.net.Scales[k].Mean, m.net.Scales[k].Scale)
+		}
+	}
+	return standard, err
 }
 
 // finite refuses an output that overflowed.

@@ -19,6 +19,9 @@ type network struct {
 	domain
 	use     Encoder
 	encoder *encoder.Encoder // Nil if use has no Mode.
+	// standardised says that the head gets embeddings in their own units. Those of an encoder that trains
+	// from random weights move too far to have any.
+	standardised bool
 }
 
 // An input is a batch, as every task's graph takes it.
@@ -95,7 +98,7 @@ func (n network) width() int {
 
 // head maps embeddings z [batch, width] to [batch, out].
 func (n network) head(s nn.Scope, z *Node, out int, gain float64) *Node {
-	if n.use.Mode != Random {
+	if n.standardised {
 		fixed := func(name string) *Node { return s.Variable(name, nn.Fixed, 0, 0, 1, n.width()) }
 		z = Div(Sub(z, fixed(centreName)), fixed(spreadName))
 	}

@@ -34,7 +34,7 @@ func (s *Stepper) rollout(ctx context.Context, f *field.Field, frames int) (*fie
 	if err != nil {
 		return nil, err
 	}
-	coefficients, err := s.given(f)
+	coefficients, err := s.given(ctx, f)
 	if err != nil {
 		return nil, err
 	}

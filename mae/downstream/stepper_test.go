@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
@@ -13,6 +14,7 @@ import (
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
+	"github.com/goursat-lab/goursat/internal/progress"
 )
 
 func TestStepperLearnsTravellingWaves(t *testing.T) {
@@ -160,4 +162,21 @@ func TestOtherUnitsAndGapsInTimeAreRefused(t *testing.T) {
 	wantError(t, err, `"°C"`, `"K"`)
 	_, err = s.Score(ctx, edited(data, func(f *field.Field) { f.Grid[0].Coords[11] = 3 }), 8, 12)
 	wantError(t, err, "at even times")
+}
+
+func TestAnUnfamiliarCoefficientIsWarnedOf(t *testing.T) {
+	ctx, data := newStore(t), waves(4, 1, 12, 8)
+	c := tinyStepper(nil, 1)
+	c.Condition.Coefficients = []string{"c"}
+	s := must(TrainStepper(ctx, data, c))
+	var notes string
+	ctx = progress.With(ctx, func(u progress.Update) { notes += u.Note })
+	if must(s.Rollout(ctx, data[0], 4)); notes != "" {
+		t.Errorf("a training field gave %q", notes)
+	}
+	fast := *data[0]
+	fast.Label.Coefficients = []field.Coefficient{{Name: "c", Value: 20}}
+	if must(s.Rollout(ctx, &fast, 4)); !strings.Contains(notes, "c is 20") {
+		t.Errorf("got %q, want a warning about c", notes)
+	}
 }

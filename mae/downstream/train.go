@@ -117,7 +117,7 @@ func (t task[C]) prepare(ctx context.Context, data field.Dataset) (network, trai
 		t.label(c)
 	}
 	use, training := t.config.parts()
-	n := network{domain: c.domain, use: use}
+	n := network{domain: c.domain, use: use, standardised: use.Mode != Random}
 	if t.pretrained != nil {
 		n.encoder = &t.pretrained.Encoder
 	}

@@ -170,7 +170,7 @@ func (u *Upsampler) upsample(ctx context.Context, coarse *field.Field) (*field.F
 	if err := u.net.check(coarse, u.net.Window); err != nil {
 		return nil, err
 	}
-	coefficients, err := u.given(coarse)
+	coefficients, err := u.given(ctx, coarse)
 	if err = errors.Join(err, u.net.checkPoints(spaceOf(coarse))); err != nil {
 		return nil, err
 	}
