@@ -2,6 +2,7 @@
 
 package pretrained
 
-import "embed"
+import "os"
 
-var models embed.FS
+// The portable build embeds no models, and finds them in a checkout or a copy of its folder.
+var models = os.DirFS("pretrained")

@@ -27,7 +27,7 @@ func MAE2D() (*mae.Model, error) { return open("mae-2d", mae.OpenFS) }
 func open[Model, Hooks any](name string, openFS func(fs.FS, Hooks) (*Model, error)) (*Model, error) {
 	dir := "models/" + name
 	if _, err := fs.Stat(models, dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("pretrained: the portable build has no models; copy the folder pretrained/%s here and name that path", dir)
+		return nil, fmt.Errorf("pretrained: the portable build has no models; copy the folder pretrained/%s to that path under the working directory", dir)
 	}
 	sub, err := fs.Sub(models, dir)
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -58,6 +59,7 @@ func newReproduceCommand() *cobra.Command {
 	var (
 		budgetName string
 		asJSON     bool
+		jobs       int
 	)
 	cmd := &cobra.Command{
 		Use:   "reproduce NAME",
@@ -72,14 +74,19 @@ func newReproduceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tables, err := run(figure.Live(cmd.Context()), budget)
-			if err != nil {
+			if jobs < 1 {
+				return fmt.Errorf("--jobs is %d, want 1 or more", jobs)
+			}
+			tables, err := run(runs.Parallel(figure.Live(cmd.Context()), jobs), budget)
+			maps.DeleteFunc(tables, func(_ string, t *runs.Table) bool { return t == nil || len(t.Metrics) == 0 })
+			if err != nil && len(tables) == 0 {
 				return err
 			}
-			return printTables(cmd.OutOrStdout(), budget, tables, asJSON)
+			return cmp.Or(err, printTables(cmd.OutOrStdout(), budget, tables, asJSON))
 		},
 	}
 	cmd.Flags().StringVar(&budgetName, "budget", os.Getenv("GOURSAT_BUDGET"), "smoke, quick or full (default quick)")
+	cmd.Flags().IntVar(&jobs, "jobs", 1, "run this many trials at once, which pays on a GPU or many cores")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	cmd.AddCommand(baselineCommands()...)
 	return cmd
@@ -109,17 +116,19 @@ func reproducePaths(ctx context.Context, b experiments.Budget) (map[string]*runs
 	return map[string]*runs.Table{"sin x cos y": table}, err
 }
 
+// printTables prints the trials that failed too, and then returns the first one's error.
 func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs.Table, asJSON bool) error {
 	var rows, differences []map[string]any
 	var text string
+	var failure error
 	for _, title := range slices.Sorted(maps.Keys(tables)) {
 		t := tables[title]
 		text += fmt.Sprintf("%s, at the %s budget\n%s\n", title, budget, t)
 		for _, r := range t.Rows {
-			if r.Err != nil {
-				return fmt.Errorf("%s: %w", title, r.Err)
-			}
 			row := map[string]any{"table": title, "seed": r.Seed}
+			if r.Err != nil {
+				row["failure"], failure = r.Err.Error(), cmp.Or(failure, fmt.Errorf("%s: %w", title, r.Err))
+			}
 			for i, factor := range t.Factors {
 				row[factor] = r.Setting[i].Label
 			}
@@ -138,8 +147,8 @@ func printTables(w io.Writer, budget experiments.Budget, tables map[string]*runs
 		if differences != nil {
 			out["differences"] = differences
 		}
-		return printJSON(w, out)
+		return cmp.Or(printJSON(w, out), failure)
 	}
 	_, err := io.WriteString(w, text)
-	return err
+	return cmp.Or(err, failure)
 }

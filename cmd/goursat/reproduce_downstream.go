@@ -7,7 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/goursat-lab/goursat/experiments"
+	"github.com/goursat-lab/goursat/internal/parallel"
 	"github.com/goursat-lab/goursat/mae"
 	"github.com/goursat-lab/goursat/mae/downstream"
 	"github.com/goursat-lab/goursat/pretrained"
@@ -39,9 +42,9 @@ type downstreamTask func(context.Context, *mae.Model, experiments.Problem, exper
 
 // columns runs a task on each problem, with the shipped model for its axes.
 func columns(title string, task downstreamTask, problems ...experiments.Problem) experiment {
-	return func(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
-		tables := map[string]*runs.Table{}
-		for _, p := range problems {
+	var parts []experiment
+	for _, p := range problems {
+		parts = append(parts, func(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
 			open := pretrained.MAE1D
 			if p.Axes() == 2 {
 				open = pretrained.MAE2D
@@ -51,12 +54,14 @@ func columns(title string, task downstreamTask, problems ...experiments.Problem)
 				return nil, err
 			}
 			name := fmt.Sprint(title, ", ", p)
-			if tables[name], err = task(ctx, model, p, b); err != nil {
+			table, err := task(ctx, model, p, b)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
-		}
-		return tables, nil
+			return map[string]*runs.Table{name: table}, nil
+		})
 	}
+	return joined(parts...)
 }
 
 // conditioned returns all rows of Table 3 or 4.
@@ -65,17 +70,27 @@ func conditioned(stepped, upsampled []experiments.Problem) experiment {
 		columns("super-resolution", superResolution, upsampled...))
 }
 
+// joined runs the parts, at once if trials may. After an error it still returns the tables that were finished.
 func joined(parts ...experiment) experiment {
 	return func(ctx context.Context, b experiments.Budget) (map[string]*runs.Table, error) {
-		all := map[string]*runs.Table{}
-		for _, part := range parts {
-			tables, err := part(ctx, b)
-			if err != nil {
-				return nil, err
-			}
+		var group errgroup.Group
+		if !parallel.HasLanes(ctx) {
+			group.SetLimit(1)
+		}
+		finished := make([]map[string]*runs.Table, len(parts))
+		for i, part := range parts {
+			group.Go(func() (err error) {
+				if err = ctx.Err(); err == nil {
+					finished[i], err = part(ctx, b)
+				}
+				return err
+			})
+		}
+		err, all := group.Wait(), map[string]*runs.Table{}
+		for _, tables := range finished {
 			maps.Copy(all, tables)
 		}
-		return all, nil
+		return all, err
 	}
 }
 
