@@ -66,7 +66,7 @@ func TestEmbeddingIsTheMaskedAutoencoders(t *testing.T) {
 		lent := must(encoder.Of(model))
 		set := must(reading{window: 4, frames: 4}.load(ctx, data, lent))
 		for _, pooling := range []mae.Pooling{mae.Mean, mae.CLS} {
-			n := network{set.domain, Encoder{Mode: Frozen, Pooling: pooling, Share: 1}, &lent.Encoder}
+			n := network{domain: set.domain, use: Encoder{Mode: Frozen, Pooling: pooling, Share: 1}, encoder: &lent.Encoder}
 			must(task[FeatureConfig]{pretrained: lent}.start(ctx, n, set))
 			if got, want := nn.Convert[float64](set.embeddings[0]), must(model.Embed(ctx, data, pooling))[0]; !floats.EqualApprox(got, want, 1e-4) {
 				t.Errorf("%v, %s: got %.3f, want %.3f", shape, pooling, got, want)
