@@ -52,7 +52,7 @@ func newChecks(ctx context.Context, gpu bool) ([]check, error) {
 		c.BFloat16 = true
 		checks = append(checks, check{"masked autoencoder, bfloat16", bfloat16Tolerance, f.pretraining(c)})
 	}
-	return checks, nil
+	return append(checks, f.baselines()...), nil
 }
 
 func newFixture(ctx context.Context) (f fixture, err error) {

@@ -8,35 +8,52 @@ import (
 	"github.com/goursat-lab/goursat/internal/backend"
 )
 
-// faulty is a backend that computes erf when asked for tanh.
-type faulty struct{ backends.Backend }
-
-type faultyBuilder struct {
-	backends.Builder
+// skewed is a backend whose products are all off by one factor.
+type skewed struct {
+	backends.Backend
+	factor float32
 }
 
-type faultyFunction struct{ backends.Function }
+type skewedBuilder struct {
+	backends.Builder
+	factor float32
+}
 
-func (b faulty) Builder(name string) backends.Builder { return faultyBuilder{b.Backend.Builder(name)} }
+type skewedFunction struct {
+	backends.Function
+	factor float32
+}
 
-func (b faultyBuilder) Main() backends.Function { return faultyFunction{b.Builder.Main()} }
+func (b skewed) Builder(name string) backends.Builder {
+	return skewedBuilder{b.Backend.Builder(name), b.factor}
+}
 
-func (f faultyFunction) Tanh(x backends.Value) (backends.Value, error) { return f.Function.Erf(x) }
+func (b skewedBuilder) Main() backends.Function { return skewedFunction{b.Builder.Main(), b.factor} }
 
-func (f faultyFunction) Erf(x backends.Value) (backends.Value, error) { return f.Cos(x) }
+func (f skewedFunction) DotGeneral(x backends.Value, xSum, xBatch []int, y backends.Value, ySum, yBatch []int, c backends.DotGeneralConfig) (backends.Value, error) {
+	product, err := f.Function.DotGeneral(x, xSum, xBatch, y, ySum, yBatch, c)
+	if err != nil {
+		return nil, err
+	}
+	factor, err := f.Constant([]float32{f.factor})
+	if err != nil {
+		return nil, err
+	}
+	return f.Mul(product, factor)
+}
 
-func TestTellsAFaultyBackendFromASoundOne(t *testing.T) {
-	sound, err := backend.Default()
+func TestTellsAFaultFromRounding(t *testing.T) {
+	sound, err := backend.Reference()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for b, agrees := range map[backends.Backend]bool{sound: true, faulty{sound}: false} {
-		results, err := Run(backend.With(t.Context(), b))
+	for factor, agrees := range map[float32]bool{1 + 2e-7: true, 1.5: false} {
+		results, err := Run(backend.With(t.Context(), skewed{sound, factor}))
 		if err != nil || len(results) == 0 {
 			t.Fatalf("got %v, %v", results, err)
 		}
 		for _, r := range results {
-			t.Logf("%T: %+v", b, r)
+			t.Logf("products × %.7f, %s: %.1e", factor, r.Name, r.Gap)
 			if r.Err != nil || r.Passed() != agrees {
 				t.Errorf("%s: got the error %v and passed = %t, want none and %t", r.Name, r.Err, r.Passed(), agrees)
 			}
