@@ -24,7 +24,7 @@ func Animation(panels ...Panel) *Figure {
 	if err != nil {
 		return failed("Animation", err)
 	}
-	return &Figure{rows: f.frames[0], film: f}
+	return &Figure{rows: f.frames[0], film: f, wraps: true, recipe: panelsRecipe("Animation", panels)}
 }
 
 // A film holds the rows of each frame of an animation.
@@ -47,14 +47,14 @@ func newFilm(panels []Panel) (*film, error) {
 	}
 	f, clock := &film{make([][]row, len(time.Coords))}, timeLabels(time)
 	for channel := range first.NumChannels() {
-		sheets, data := make([][]sheet, len(panels)), emptyInterval
+		sheets, data := make([][]sheet, len(panels)), noReach
 		for i, p := range panels {
 			for k := 0; p.Field != nil && k < len(f.frames); k++ {
 				sheets[i] = append(sheets[i], newSheet(frameOf(p.Field, k), channel))
 				data = data.add(sheets[i][k].values...)
 			}
 		}
-		colours := newColourScale(viridis, channelLabel(first.Channels, channel), data, data)
+		colours := newColourScale(viridis, channelLabel(first.Channels, channel), data.finite, data.all)
 		for k := range f.frames {
 			for i, p := range panels {
 				if stills[i].Title = ""; channel == 0 {
@@ -93,7 +93,7 @@ func sharedTime(panels []Panel) (time field.Axis, err error) {
 
 // checkSequence checks that f can be played, at the given times unless those are nil.
 func checkSequence(f *field.Field, times []float64) error {
-	if err := f.Validate(); err != nil {
+	if err := validate(f); err != nil {
 		return err
 	}
 	own := f.Grid[0].Coords

@@ -20,13 +20,13 @@ import (
 // A Cloud is a panel of points, coloured by Classes, by Values or all alike.
 type Cloud struct {
 	Title  string
-	Points [][]float64 // [points][2]
+	Points [][]float64 // [points][2]. One with a NaN or infinite coordinate is left out.
 	// X and Y label the axes. With neither, the panel is a map, as suits t-SNE: its axes have one
 	// scale and no ticks.
 	X, Y string
 
 	Classes   []string  // One for each point, shown in a legend.
-	Values    []float64 // One for each point, shown on a colour bar. NaN is grey.
+	Values    []float64 // One for each point, shown on a colour bar. NaN and infinities are grey.
 	ValueName string    // The colour bar's label.
 }
 
@@ -54,7 +54,7 @@ func Scatter(clouds ...Cloud) *Figure {
 		}
 		r.panels[i] = c.panel()
 	}
-	return &Figure{rows: []row{r}}
+	return &Figure{rows: []row{r}, wraps: true, recipe: scatterRecipe(clouds)}
 }
 
 func (c Cloud) gap() bool {
@@ -81,7 +81,7 @@ func (c Cloud) check() error {
 		if len(p) != 2 {
 			return fmt.Errorf("point %d has %d coordinates, want 2; project the points with latent.PCA or latent.TSNE", i, len(p))
 		}
-		if !(axis{}).shows(p[0]) || !(axis{}).shows(p[1]) {
+		if checkSizes(p...) != nil {
 			return fmt.Errorf("point %d is %v, want numbers within ±%g; leave it out", i, p, maxNumber)
 		}
 	}
@@ -109,10 +109,12 @@ func (c Cloud) classNames() []string {
 func (c Cloud) panel() *panel {
 	x, y := axis{label: c.X, interval: emptyInterval}, axis{label: c.Y, interval: emptyInterval}
 	for _, p := range c.Points {
-		x.interval, y.interval = x.add(p[0]), y.add(p[1])
+		if x.shows(p[0]) && y.shows(p[1]) {
+			x.interval, y.interval = x.add(p[0]), y.add(p[1])
+		}
 	}
 	bare := c.X == "" && c.Y == ""
-	if bare {
+	if bare && x.lo <= x.hi {
 		side := max(x.length(), y.length())
 		for _, a := range []*axis{&x, &y} {
 			extra := (side - a.length()) / 2
@@ -126,7 +128,7 @@ func (c Cloud) panel() *panel {
 		points[k] = dot{plotter.XY{X: c.Points[i][0], Y: c.Points[i][1]}, marker(i)}
 	}
 	p := newPanel(c.Title, x.withMargins(), y.withMargins(), points)
-	p.aspect, p.bare, p.newKey = 1, bare, newKey
+	p.aspect, p.toScale, p.bare, p.newKey = 1, bare, bare, newKey
 	return p
 }
 
@@ -141,7 +143,11 @@ func (c Cloud) markers() (marker func(point int) draw.GlyphStyle, newKey func(vg
 		span := emptyInterval.add(c.Values...)
 		colours := newColourScale(colourMap{viridis.stops, noValueDot}, c.ValueName, span, span)
 		marker = func(i int) draw.GlyphStyle {
-			return draw.GlyphStyle{Color: colours.colour(c.Values[i]), Shape: draw.CircleGlyph{}}
+			v := c.Values[i]
+			if infinite(v) { // The bar under a cloud has no pointed ends to tell it from the largest.
+				v = math.NaN()
+			}
+			return draw.GlyphStyle{Color: colours.colour(v), Shape: draw.CircleGlyph{}}
 		}
 		return marker, func(width vg.Length, s style) key { return newValueKey(colours, width, s) }
 	}
@@ -164,7 +170,8 @@ func (ds dots) Plot(c draw.Canvas, p *plot.Plot) {
 	radius := min(max(0.25*c.Size().X/vg.Length(math.Sqrt(float64(len(ds)))), 0.5), 2.2)
 	x, y := p.Transforms(&c)
 	for _, d := range ds {
-		d.marker.Radius = radius
-		c.DrawGlyphNoClip(d.marker, vg.Point{X: x(d.X), Y: y(d.Y)})
+		if d.marker.Radius = radius; within(p, d.X, d.Y) {
+			c.DrawGlyphNoClip(d.marker, vg.Point{X: x(d.X), Y: y(d.Y)})
+		}
 	}
 }

@@ -101,11 +101,11 @@ func TestBadClouds(t *testing.T) {
 		`2 ("b"): there are no Poin`: {{Points: points}, {Title: "b"}},
 		"over the limit of 50000":    {{Points: slices.Repeat(points, maxCloud)}},
 		"point 1 has 3 coordinates":  {{Points: [][]float64{{0, 0}, {1, 2, 3}}}},
-		"point 0 is [0 NaN]":         {{Points: [][]float64{{0, math.NaN()}}}},
+		"point 0 is [0 1e+308]":      {{Points: [][]float64{{0, 1e308}}}},
 		"both Classes and Values":    {{Points: points, Classes: []string{"a", "b"}, Values: []float64{1, 2}}},
 		"there are 1 Classes":        {{Points: points, Classes: []string{"a"}}},
 		"there are 0 Values":         {{Points: points, ValueName: "ν"}},
-		"+Inf":                       {{Points: points, Values: []float64{1, math.Inf(1)}}},
+		"rescale":                    {{Points: points, Values: []float64{1, 1e308}}},
 		"36 different classes":       {classCloud(maxClasses+1, "")},
 		"characters":                 {classCloud(1, strings.Repeat("a", maxText))},
 	} {

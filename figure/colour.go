@@ -89,11 +89,12 @@ func (s *colourScale) axis() plot.Axis {
 type colourBar struct {
 	*colourScale
 	scale      scale
+	height     vg.Length
 	foot, head vg.Length // The lengths of the pointed ends; 0 for a flat one.
 }
 
 func newColourBar(colours *colourScale, height vg.Length, s style) colourBar {
-	b := colourBar{colourScale: colours}
+	b := colourBar{colourScale: colours, height: height}
 	if b.data.lo < b.span.lo {
 		b.foot = barPoint
 	}

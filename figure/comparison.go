@@ -24,7 +24,7 @@ func Comparison(truth *field.Field, readings field.Readings, estimates ...Panel)
 	if err != nil {
 		return failed("Comparison", err)
 	}
-	fig := new(Figure)
+	fig := &Figure{recipe: comparisonRecipe(truth, readings, estimates)}
 	for channel := range c.readings.NumChannels() {
 		fig.rows = append(fig.rows, c.rows(channel)...)
 	}
@@ -113,7 +113,7 @@ func checkReadings(r field.Readings) (field.Grid, error) {
 // rows returns the one or two rows of a channel.
 func (c *comparison) rows(channel int) []row {
 	dots := newScatter(c.readings, channel)
-	known := emptyInterval.add(dots.values...)
+	known := noReach.add(dots.values...)
 	var truth sheet
 	if c.truth != nil {
 		truth = newSheet(c.truth, channel)
@@ -124,36 +124,36 @@ func (c *comparison) rows(channel int) []row {
 		sheets[i] = newSheet(e.Field, channel)
 		all = all.add(sheets[i].values...)
 	}
-	span := all
-	if reach := known.length() / 4; reach > 0 {
-		span = interval{max(all.lo, known.lo-reach), min(all.hi, known.hi+reach)}
+	span := all.finite
+	if extra := known.finite.length() / 4; extra > 0 {
+		span = interval{max(span.lo, known.finite.lo-extra), min(span.hi, known.finite.hi+extra)}
 	}
-	colours := newColourScale(viridis, channelLabel(c.channels, channel), span, all)
+	colours := newColourScale(viridis, channelLabel(c.channels, channel), span, all.all)
 	dots.colours = colours
 
-	top := row{bar: colours}
+	var top row
 	for i, e := range c.estimates {
 		top.panels = append(top.panels, c.region.panel(e.Title, heatMap{sheets[i], colours}))
 	}
 	readings := c.region.panel(readingsTitle(len(dots.values)), dots)
 	if c.truth == nil {
 		top.panels = slices.Insert(top.panels, 0, readings)
-		return []row{top}
+		return []row{top.withBar(colours)}
 	}
 	top.panels = slices.Insert(top.panels, 0, c.region.panel("Truth", heatMap{truth, colours}))
 	bottom, ok := c.errorRow(channel, truth, sheets)
 	if !ok {
 		top.panels = slices.Insert(top.panels, 1, readings)
-		return []row{top}
+		return []row{top.withBar(colours)}
 	}
 	bottom.panels = slices.Insert(bottom.panels, 0, readings)
-	return []row{top, bottom}
+	return []row{top.withBar(colours), bottom}
 }
 
 // errorRow returns a panel, or a gap, for the error of each estimate, unless all are gaps.
 func (c *comparison) errorRow(channel int, truth sheet, estimates []sheet) (r row, ok bool) {
 	errs, titles := make([]sheet, len(estimates)), make([]string, len(estimates))
-	size, all := 0.0, emptyInterval
+	size, all := 0.0, noReach
 	for i, e := range estimates {
 		if errs[i], titles[i] = errorSheet(e, truth); titles[i] != "" {
 			size, all, ok = max(size, bulk(errs[i].values)), all.add(errs[i].values...), true
@@ -163,13 +163,14 @@ func (c *comparison) errorRow(channel int, truth sheet, estimates []sheet) (r ro
 	if len(c.channels) > 0 {
 		unit = c.channels[channel].Unit
 	}
-	r = row{panels: make([]*panel, len(estimates)), bar: newColourScale(blueToRed, withUnit("error", unit), interval{-size, size}, all)}
+	colours := newColourScale(blueToRed, withUnit("error", unit), interval{-size, size}, all.all)
+	r.panels = make([]*panel, len(estimates))
 	for i, title := range titles {
 		if title != "" {
-			r.panels[i] = c.region.panel(title, heatMap{errs[i], r.bar})
+			r.panels[i] = c.region.panel(title, heatMap{errs[i], colours})
 		}
 	}
-	return r, ok
+	return r.withBar(colours), ok
 }
 
 // errorSheet returns estimate − truth and its title, which is empty if they cannot be compared.
@@ -178,20 +179,25 @@ func errorSheet(estimate, truth sheet) (errs sheet, title string) {
 		return sheet{}, ""
 	}
 	errs = sheet{truth.x, truth.y, make([]float64, len(truth.values))}
-	scored, known := slices.Clone(truth.values), 0
+	got, scored, known := slices.Clone(estimate.values), slices.Clone(truth.values), 0
 	for i, want := range truth.values {
 		if !math.IsNaN(want) {
 			known++
 		}
 		if errs.values[i] = estimate.values[i] - want; math.IsNaN(errs.values[i]) {
-			scored[i] = math.NaN()
+			got[i], scored[i] = math.NaN(), math.NaN()
+		} else if infinite(errs.values[i]) { // Score takes finite values only.
+			got[i], scored[i] = 0, 0
 		}
 	}
 	score, err := field.Score(
-		&field.Field{Grid: field.Grid{{Coords: estimate.x}, {Coords: estimate.y}}, Values: estimate.values},
+		&field.Field{Grid: field.Grid{{Coords: estimate.x}, {Coords: estimate.y}}, Values: got},
 		&field.Field{Grid: field.Grid{{Coords: truth.x}, {Coords: truth.y}}, Values: scored})
 	if err != nil { // The grids differ, or no point has both values.
 		return sheet{}, ""
+	}
+	if slices.ContainsFunc(errs.values, infinite) {
+		score.RMSE = math.Inf(1)
 	}
 	title = "Error, RMSE " + number(score.RMSE)
 	if score.Count < known {
@@ -200,14 +206,17 @@ func errorSheet(estimate, truth sheet) (errs sheet, title string) {
 	return errs, title
 }
 
-// bulk returns the largest size among the values or, if that is an outlier, the size that 99.5% of
-// them stay within. At least one value is not NaN.
+// bulk returns the largest size among the finite values or, if that is an outlier, the size that 99.5% of
+// them stay within.
 func bulk(values []float64) float64 {
 	var sizes []float64
 	for _, v := range values {
-		if !math.IsNaN(v) {
+		if !math.IsNaN(v) && !infinite(v) {
 			sizes = append(sizes, math.Abs(v))
 		}
+	}
+	if len(sizes) == 0 {
+		return 0
 	}
 	slices.Sort(sizes)
 	most, largest := sizes[len(sizes)*995/1000], sizes[len(sizes)-1]

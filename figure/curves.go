@@ -23,6 +23,9 @@ type Axes struct {
 type Series struct {
 	Label string    // For the legend; a series without one is left out of it.
 	X, Y  []float64 // A nil X counts from 1.
+	// Low and High are the edges of a band round the line, with a value for each of Y, or both nil.
+	// See also [Series.PlusMinus].
+	Low, High []float64
 }
 
 const (
@@ -47,10 +50,17 @@ func seriesMarker(i int) draw.GlyphStyle {
 
 // Curves draws each series as a line, with markers if it has few points. A point that is NaN,
 // infinite, or not positive on a log axis leaves a gap. A long series is thinned to what can be
-// seen, spikes included. The legend goes where it covers no data.
-func Curves(opts Axes, series ...Series) *Figure { return curves(opts, thinColumns, series...) }
+// seen, spikes included. A band's edge that has no place on the axis lies at its end. The legend
+// goes where it covers no data.
+func Curves(opts Axes, series ...Series) *Figure {
+	series = slices.Clone(series)
+	for i, s := range series {
+		series[i] = Series{s.Label, slices.Clone(s.X), slices.Clone(s.Y), slices.Clone(s.Low), slices.Clone(s.High)}
+	}
+	return curves(opts, thinColumns, series...)
+}
 
-// curves is Curves, with long series thinned to that many columns.
+// curves is Curves without its copy of the data, and with long series thinned to that many columns.
 func curves(opts Axes, columns int, series ...Series) *Figure {
 	if err := checkSeries(opts, series); err != nil {
 		return failed("Curves", err)
@@ -63,34 +73,30 @@ func curves(opts Axes, columns int, series ...Series) *Figure {
 			if finite = finite || (axis{}).shows(p.X) && (axis{}).shows(p.Y); x.shows(p.X) && y.shows(p.Y) {
 				x.interval, y.interval = x.add(p.X), y.add(p.Y)
 				counted = counted && p.X == math.Trunc(p.X)
+				if s.Low != nil {
+					y = y.showing(s.Low[i]).showing(s.High[i])
+				}
 			}
 		}
 	}
 	if finite && x.lo > x.hi {
 		return failed("Curves", errors.New("a log axis shows positive numbers only, and no point has them; turn LogX or LogY off"))
 	}
-	x, y = x.withMargins(), y.withMargins()
-	r := row{wide: true, panels: []*panel{newPanel(opts.Title, x, y)}}
-	r.panels[0].counted = counted
+	var all legend
 	for i, s := range series {
 		marker := seriesMarker(i)
-		c := &curve{
-			label:  s.Label,
-			pieces: s.pieces(x, y, columns),
-			marked: len(s.Y) <= maxMarked,
-			line:   draw.LineStyle{Color: marker.Color, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]},
-			marker: marker,
-		}
+		line := draw.LineStyle{Color: marker.Color, Width: 1.2, Dashes: seriesDashes[i/len(seriesColours)%len(seriesDashes)]}
 		if len(s.Y) > columns/2 {
-			c.line.Width = 0.8
+			line.Width = 0.8
 		}
-		r.panels[0].Add(c)
-		r.legend = append(r.legend, c)
+		all = append(all, &curve{s, columns, line, marker})
 	}
-	if !slices.ContainsFunc(series, Series.labelled) {
-		r.legend = nil
+	p := newPanel(opts.Title, x.withMargins(), y.withMargins(), bands(all))
+	p.counted, p.legend = counted, all
+	for _, c := range all {
+		p.Add(c)
 	}
-	return &Figure{rows: []row{r}}
+	return &Figure{rows: []row{{wide: true, panels: []*panel{p}}}, recipe: curvesRecipe(opts, series)}
 }
 
 func checkSeries(opts Axes, series []Series) error {
@@ -101,6 +107,9 @@ func checkSeries(opts Axes, series []Series) error {
 	for i, s := range series {
 		if s.X != nil && len(s.X) != len(s.Y) {
 			return fmt.Errorf("series %d (%.40q) has %d values in X and %d in Y, want as many, or a nil X", i+1, s.Label, len(s.X), len(s.Y))
+		}
+		if err := s.checkBand(); err != nil {
+			return fmt.Errorf("series %d (%.40q) %w", i+1, s.Label, err)
 		}
 		if err := checkText(s.Label); err != nil {
 			return err
@@ -130,6 +139,14 @@ func (s Series) point(i int) plotter.XY {
 // shows reports whether v has a place on the axis.
 func (a axis) shows(v float64) bool { return math.Abs(v) <= maxNumber && (!a.log || v >= 1/maxNumber) }
 
+// showing widens the axis to hold v, if that has a place on it.
+func (a axis) showing(v float64) axis {
+	if a.shows(v) {
+		a.interval = a.add(v)
+	}
+	return a
+}
+
 // withMargins widens the axis, to keep the data off the frame.
 func (a axis) withMargins() axis {
 	const share = 0.04
@@ -146,52 +163,6 @@ func (a axis) withMargins() axis {
 		a.interval = interval{a.lo / factor, a.hi * factor}
 	}
 	return a
-}
-
-// pieces returns the stretches of s between its gaps. Of successive points in one column of a long
-// series it keeps the first, the lowest, the highest and the last, which draw the same picture.
-func (s Series) pieces(x, y axis, columns int) [][]plotter.XY {
-	var norm plot.Normalizer = plot.LinearScale{}
-	if x.log {
-		norm = plot.LogScale{}
-	}
-	var pieces [][]plotter.XY
-	var kept [4]int // Indices of the first, lowest, highest and last point in the column.
-	flush := func() {
-		if last := len(pieces) - 1; last >= 0 {
-			slices.Sort(kept[:])
-			for _, i := range slices.Compact(kept[:]) {
-				pieces[last] = append(pieces[last], s.point(i))
-			}
-		}
-	}
-	column, gap := -1, true
-	for i := range s.Y {
-		p := s.point(i)
-		if !x.shows(p.X) || !y.shows(p.Y) {
-			gap = true
-			continue
-		}
-		previous := column
-		if column = i; len(s.Y) > 2*columns {
-			column = int(norm.Normalize(x.lo, x.hi, p.X) * float64(columns))
-		}
-		if column != previous {
-			flush()
-			if kept = [4]int{i, i, i, i}; gap {
-				pieces = append(pieces, nil)
-			}
-		}
-		if p.Y < s.Y[kept[1]] {
-			kept[1] = i
-		}
-		if p.Y > s.Y[kept[2]] {
-			kept[2] = i
-		}
-		kept[3], gap = i, false
-	}
-	flush()
-	return pieces
 }
 
 // A polygon is a regular, filled marker with the area of a circular one.
@@ -214,35 +185,78 @@ func (g polygon) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, centre vg.Point) {
 
 // A curve draws a series.
 type curve struct {
-	label  string
-	pieces [][]plotter.XY
-	marked bool
-	line   draw.LineStyle
-	marker draw.GlyphStyle
+	Series
+	columns int // To which a long series is thinned.
+	line    draw.LineStyle
+	marker  draw.GlyphStyle
 }
 
-// place returns the pieces as points in the rectangle that p fills.
-func (cv *curve) place(in vg.Rectangle, p *plot.Plot) [][]vg.Point {
-	x, y := p.Transforms(&draw.Canvas{Rectangle: in})
-	placed := make([][]vg.Point, len(cv.pieces))
-	for i, piece := range cv.pieces {
-		for _, point := range piece {
-			placed[i] = append(placed[i], vg.Point{X: x(point.X), Y: y(point.Y)})
+func (cv *curve) marked() bool { return len(cv.Y) <= maxMarked }
+
+// column returns the column of point i along x. In a short series each point has its own.
+func (cv *curve) column(i int, x plot.Axis) int {
+	if len(cv.Y) <= 2*cv.columns {
+		return i
+	}
+	return int(min(max(x.Norm(cv.point(i).X)*float64(cv.columns)+1, 0), float64(cv.columns+1)))
+}
+
+// place returns where a point lies in the rectangle that p fills. One far outside is brought nearer,
+// so that clipping does not overflow.
+func place(in vg.Rectangle, p *plot.Plot, x, y float64) vg.Point {
+	share := func(a plot.Axis, v float64) vg.Length { return vg.Length(min(max(a.Norm(v), -1e6), 1e6)) }
+	return in.Min.Add(vg.Point{X: share(p.X, x) * in.Size().X, Y: share(p.Y, y) * in.Size().Y})
+}
+
+// placeLine returns the stretches of the line between its gaps, in the rectangle that p fills. Of
+// successive points in one column it keeps the first, the lowest, the highest and the last, which
+// draw the same picture.
+func (cv *curve) placeLine(in vg.Rectangle, p *plot.Plot) (pieces [][]vg.Point) {
+	x, y := axisOf(p.X), axisOf(p.Y)
+	var kept [4]int // Indices of the first, lowest, highest and last point in the column.
+	flush := func() {
+		if last := len(pieces) - 1; last >= 0 {
+			slices.Sort(kept[:])
+			for _, i := range slices.Compact(kept[:]) {
+				pieces[last] = append(pieces[last], place(in, p, cv.point(i).X, cv.Y[i]))
+			}
 		}
 	}
-	return placed
+	column, gap := -1, true
+	for i, v := range cv.Y {
+		if !x.shows(cv.point(i).X) || !y.shows(v) {
+			gap = true
+			continue
+		}
+		previous := column
+		if column = cv.column(i, p.X); column != previous {
+			flush()
+			if kept = [4]int{i, i, i, i}; gap {
+				pieces = append(pieces, nil)
+			}
+		}
+		if v < cv.Y[kept[1]] {
+			kept[1] = i
+		}
+		if v > cv.Y[kept[2]] {
+			kept[2] = i
+		}
+		kept[3], gap = i, false
+	}
+	flush()
+	return pieces
 }
 
 // Plot implements plot.Plotter.
 func (cv *curve) Plot(c draw.Canvas, p *plot.Plot) {
-	for _, piece := range cv.place(c.Rectangle, p) {
-		c.StrokeLines(cv.line, piece)
-		if cv.marked {
+	for _, piece := range cv.placeLine(c.Rectangle, p) {
+		c.StrokeLines(cv.line, c.ClipLinesXY(piece)...)
+		if cv.marked() {
 			for _, point := range piece {
-				c.DrawGlyphNoClip(cv.marker, point)
+				c.DrawGlyph(cv.marker, point)
 			}
 		} else if len(piece) == 1 { // A line would not show it.
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: cv.line.Color, Radius: cv.line.Width, Shape: draw.CircleGlyph{}}, piece[0])
+			c.DrawGlyph(draw.GlyphStyle{Color: cv.line.Color, Radius: cv.line.Width, Shape: draw.CircleGlyph{}}, piece[0])
 		}
 	}
 }

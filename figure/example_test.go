@@ -1,6 +1,7 @@
 package figure_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"math"
@@ -42,4 +43,30 @@ func ExampleCurves() {
 		figure.Series{Label: "linear", X: []float64{0.01, 0.02, 0.05}, Y: []float64{0.31, 0.17}})
 	fmt.Println(figure.Show(fig))
 	// Output: figure: Curves: series 1 ("linear") has 3 values in X and 2 in Y, want as many, or a nil X
+}
+
+// A figure that is saved with its data can be made again, here for another venue.
+func ExampleFigure_SaveWithData() {
+	dir, err := os.MkdirTemp("", "figures")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+
+	ctx := figure.Track(context.Background()) // Train and fit with ctx, and the file names those runs.
+	loss := figure.Series{Label: "gated", Y: []float64{0.9, 0.3, 0.1}}.PlusMinus([]float64{0.2, 0.1, 0.02})
+	fig := figure.Row(
+		figure.Curves(figure.Axes{X: "epoch", Y: "loss"}, loss),
+		figure.Curves(figure.Axes{X: "epoch", Y: "loss", LogY: true}, loss),
+	).Lettered().For(figure.NeurIPS)
+	if err := fig.SaveWithData(ctx, filepath.Join(dir, "loss.pdf")); err != nil {
+		log.Fatal(err)
+	}
+
+	saved, err := figure.Open(filepath.Join(dir, "loss.figure.npz"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(saved.Figure.For(figure.IEEEPage).Save(filepath.Join(dir, "wide.pdf")))
+	// Output: <nil>
 }

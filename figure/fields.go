@@ -22,27 +22,27 @@ type Panel struct {
 // Fields draws heat maps in a row, on one colour scale. Fields with several channels get a row and
 // a scale for each.
 func Fields(panels ...Panel) *Figure {
-	return heatMaps("Fields", panels, func(label string, data interval) *colourScale {
-		return newColourScale(viridis, label, data, data)
+	return heatMaps("Fields", panels, func(label string, data reach) *colourScale {
+		return newColourScale(viridis, label, data.finite, data.all)
 	})
 }
 
 // Differences is like [Fields], on a scale from blue to red that is centred on zero.
 func Differences(panels ...Panel) *Figure {
-	return heatMaps("Differences", panels, func(label string, data interval) *colourScale {
-		size := max(-data.lo, data.hi, 0)
-		return newColourScale(blueToRed, label, interval{-size, size}, data)
+	return heatMaps("Differences", panels, func(label string, data reach) *colourScale {
+		size := max(-data.finite.lo, data.finite.hi, 0)
+		return newColourScale(blueToRed, label, interval{-size, size}, data.all)
 	})
 }
 
-func heatMaps(constructor string, panels []Panel, newScale func(label string, data interval) *colourScale) *Figure {
+func heatMaps(constructor string, panels []Panel, newScale func(label string, data reach) *colourScale) *Figure {
 	first, err := checkRow(panels)
 	if err != nil {
 		return failed(constructor, err)
 	}
-	fig := new(Figure)
+	fig := &Figure{wraps: true, recipe: panelsRecipe(constructor, panels)}
 	for channel := range first.NumChannels() {
-		sheets, data := make([]sheet, len(panels)), emptyInterval
+		sheets, data := make([]sheet, len(panels)), noReach
 		for i, p := range panels {
 			if p.Field != nil {
 				sheets[i] = newSheet(p.Field, channel)
@@ -59,7 +59,7 @@ func heatMaps(constructor string, panels []Panel, newScale func(label string, da
 
 // fieldRow returns a row with the given layers for each panel that is not a gap.
 func fieldRow(panels []Panel, colours *colourScale, layers func(i int) []plot.Plotter) row {
-	r := row{panels: make([]*panel, len(panels)), bar: colours}
+	r := row{panels: make([]*panel, len(panels))}
 	for i, p := range panels {
 		if p.Field == nil {
 			continue
@@ -72,7 +72,7 @@ func fieldRow(panels []Panel, colours *colourScale, layers func(i int) []plot.Pl
 		}
 		r.panels[i] = newRegion(p.Field.Grid, alike).panel(p.Title, layers(i)...)
 	}
-	return r
+	return r.withBar(colours)
 }
 
 // checkRow checks the panels of a row, and returns the first field.
@@ -100,7 +100,7 @@ func checkRow(panels []Panel) (first *field.Field, err error) {
 // checkPanel checks that p can be drawn, with as many channels as like has.
 func checkPanel(p Panel, like *field.Field) error {
 	f := p.Field
-	if err := f.Validate(); err != nil {
+	if err := validate(f); err != nil {
 		return err
 	}
 	if f.NumChannels() != like.NumChannels() {
@@ -108,6 +108,16 @@ func checkPanel(p Panel, like *field.Field) error {
 	}
 	return errors.Join(checkText(p.Title), checkGrid(f.Grid), checkChannels(f.Channels), checkSizes(f.Values...))
 }
+
+// validate is f.Validate, except that values may be infinite: a picture shows where a model blew up.
+func validate(f *field.Field) error {
+	if f == nil || !slices.ContainsFunc(f.Values, infinite) {
+		return f.Validate()
+	}
+	return (&field.Field{Grid: f.Grid, Channels: f.Channels, Values: make([]float64, len(f.Values))}).Validate()
+}
+
+func infinite(v float64) bool { return math.IsInf(v, 0) }
 
 func checkGrid(g field.Grid) error {
 	switch {
@@ -132,7 +142,7 @@ func checkChannels(channels []field.Channel) error {
 }
 
 func checkSizes(values ...float64) error {
-	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxNumber }); i >= 0 {
+	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxNumber && !infinite(v) }); i >= 0 {
 		return fmt.Errorf("the number %g is over the limit of %g; rescale it, or use NaN if it marks a missing value", values[i], maxNumber)
 	}
 	return nil
@@ -151,8 +161,9 @@ func channelLabel(channels []field.Channel, i int) string {
 
 // A region is the part of the plane that panels show.
 type region struct {
-	x, y   axis
-	aspect float64
+	x, y    axis
+	aspect  float64
+	toScale bool
 }
 
 // newRegion returns the region that holds every point of the grids, with the axis names of named.
@@ -168,13 +179,13 @@ func newRegion(named field.Grid, grids []field.Grid) region {
 		}
 		axes[k] = axis{label: withUnit(a.Name, a.Unit), interval: interval{min(points.lo, filled.lo), max(points.hi, filled.hi)}.opened()}
 	}
-	r := region{axes[0], axes[1], 0.8}
+	r := region{axes[0], axes[1], 0.8, false}
 	// Two space axes in one unit are drawn to scale, unless that makes a sliver.
 	inSpace := !slices.ContainsFunc(named, func(a field.Axis) bool {
 		return a.Name == "" || a.Name == "t" || strings.EqualFold(a.Name, "time")
 	})
 	if ratio := r.y.length() / r.x.length(); inSpace && named[0].Unit == named[1].Unit && ratio >= 0.4 && ratio <= 2.1 {
-		r.aspect = ratio
+		r.aspect, r.toScale = ratio, true
 	}
 	return r
 }
@@ -186,7 +197,7 @@ func (r region) holds(g field.Grid) bool {
 
 func (r region) panel(title string, layers ...plot.Plotter) *panel {
 	p := newPanel(title, r.x, r.y, layers...)
-	p.aspect = r.aspect
+	p.aspect, p.toScale = r.aspect, r.toScale
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -29,43 +30,36 @@ const (
 const cellDPI = 144
 
 // A Figure is a picture that is ready to be shown or saved, or the reason why there is none.
-// It keeps its own copy of the data, and is safe for concurrent use.
+// It keeps its own copy of the data, never changes, and is safe for concurrent use.
 type Figure struct {
-	rows []row
-	film *film // Nil unless the figure is an animation; rows is then its first frame.
-	err  error
+	rows   []row
+	film   *film // Nil unless the figure is an animation; rows is then its first frame.
+	venue  Venue // May be zero.
+	wraps  bool  // Each row is panels of one kind, with at most one colour bar.
+	recipe recipe
+	err    error
 }
 
-// A row holds panels side by side, and what explains them on their right.
+// A row holds panels side by side.
 type row struct {
-	panels []*panel     // A nil one is a gap.
-	wide   bool         // The only panel spans all of the figure's columns.
-	bar    *colourScale // May be nil.
-	legend legend       // May be empty.
+	panels []*panel // A nil one is a gap, or lies under a wider one on its left.
+	wide   bool     // The only panel spans all of the figure's columns.
+}
+
+// withBar puts a colour bar after the last panel of a row that is still being made.
+func (r row) withBar(colours *colourScale) row {
+	for _, p := range slices.Backward(r.panels) {
+		if p != nil {
+			p.bar = colours
+			break
+		}
+	}
+	return r
 }
 
 // failed returns the figure that stands for a constructor's error.
 func failed(constructor string, err error) *Figure {
 	return &Figure{err: fmt.Errorf("figure: %s: %w", constructor, err)}
-}
-
-// Stack puts figures above each other, with their columns aligned from the left. Each keeps its own
-// colour scales, and [Curves] span all columns.
-func Stack(figs ...*Figure) *Figure {
-	if len(figs) == 0 {
-		return failed("Stack", errors.New("there are no figures; give one or more"))
-	}
-	stack := new(Figure)
-	for i, f := range figs {
-		if err := f.check(); err != nil {
-			return &Figure{err: fmt.Errorf("%w (figure %d of the stack)", err, i+1)}
-		}
-		if f.film != nil {
-			return failed("Stack", fmt.Errorf("figure %d is an animation, which cannot be stacked; give all fields to one Animation", i+1))
-		}
-		stack.rows = append(stack.rows, f.rows...)
-	}
-	return stack
 }
 
 // check returns the reason why f cannot be drawn, if there is one.
@@ -90,7 +84,7 @@ func Show(f *Figure) error {
 		return errors.New(`figure: Show works in a notebook only; elsewhere use Save, as in fig.Save("figure.png")`)
 	}
 	if f.film != nil {
-		return f.film.show()
+		return f.film.show(f.venue.style())
 	}
 	png, err := f.cellPNG()
 	if err != nil {
@@ -107,7 +101,7 @@ func (f *Figure) cellPNG() ([]byte, error) {
 		return nil, err
 	}
 	var png bytes.Buffer
-	if err := f.write(&png, paperStyle, forCell(cellDPI)); err != nil {
+	if err := f.write(&png, f.venue.style(), forCell(cellDPI)); err != nil {
 		return nil, fmt.Errorf("figure: drawing: %w", err)
 	}
 	return png.Bytes(), nil
@@ -120,7 +114,7 @@ func (f *Figure) Save(path string) error {
 		return err
 	}
 	if f.film != nil {
-		return f.film.save(path)
+		return f.film.save(path, f.venue.style())
 	}
 	var open format
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -133,7 +127,7 @@ func (f *Figure) Save(path string) error {
 	default:
 		return fmt.Errorf("figure: cannot tell the format of %q; end the name with .png, .svg or .pdf", path)
 	}
-	if err := atomicfile.Write(path, func(w io.Writer) error { return f.write(w, paperStyle, open) }); err != nil {
+	if err := atomicfile.Write(path, func(w io.Writer) error { return f.write(w, f.venue.style(), open) }); err != nil {
 		return fmt.Errorf("figure: saving %s: %w", path, err)
 	}
 	return nil
@@ -147,18 +141,29 @@ func forCell(dpi int) format {
 	return func(size vg.Point) vg.CanvasWriterTo { return canvas.SmallPNG(size, dpi) }
 }
 
-func (f *Figure) write(w io.Writer, s style, open format) error {
+func (f *Figure) write(w io.Writer, s style, open format) (err error) {
+	defer catch(&err)
 	page := layOut(f.rows, s)
-	if err := checkArea(page.size); err != nil {
+	if err := checkPage(page.size, s); err != nil {
 		return err
 	}
 	c := open(page.size)
 	page.draw(draw.New(c))
-	_, err := c.WriteTo(w)
+	_, err = c.WriteTo(w)
 	return err
 }
 
-func checkArea(size vg.Point) error {
+// catch turns a panic into an error, for that is how gonum's plotters report what they cannot draw.
+func catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a plotter failed: %v; check what was given to Plot or Edit", cause)
+	}
+}
+
+func checkPage(size vg.Point, s style) error {
+	if s.page > 0 && size.X > s.page {
+		return fmt.Errorf("the panels need %.2f inches, and the venue has %.2f; put fewer side by side, with Wrapped or Stack", size.X/vg.Inch, s.page/vg.Inch)
+	}
 	if inches := size.Scale(1 / vg.Inch); inches.X*inches.Y > maxArea {
 		return fmt.Errorf("the figure would be %.0f × %.0f inches, over the limit of %d square inches; split it", inches.X, inches.Y, maxArea)
 	}

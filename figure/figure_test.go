@@ -49,7 +49,7 @@ func TestBadInput(t *testing.T) {
 		{Differences(Panel{}), "Differences: there is no field"},
 		{Fields(Panel{Title: "lost"}, good), `panel 1 ("lost"): field: the field is nil`},
 		{Fields(Panel{Field: &field.Field{Grid: g}}), "there are 0 values, want 9"},
-		{Fields(Panel{Field: constant(g, math.Inf(1))}), "infinite"},
+		{Fields(Panel{Field: &field.Field{Grid: g, Values: []float64{math.Inf(1)}}}), "there are 1 values, want 9"},
 		{Fields(Panel{Field: constant(g, math.MaxFloat64)}), "rescale"},
 		{Fields(on(g[0])), "draw it with Curves"},
 		{Fields(on(g[0], g[1], g[1])), "3 axes, want 2"},
@@ -229,29 +229,30 @@ func TestTickLabelsAreTrueAndApart(t *testing.T) {
 }
 
 func TestAnyNumbersDraw(t *testing.T) {
-	values := rapid.OneOf(anyNumber, rapid.SampledFrom([]float64{0, 1, math.NaN()}))
+	values := rapid.OneOf(anyNumber, rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1), math.Inf(-1)}))
 	rapid.Check(t, func(t *rapid.T) {
 		x := rapid.SliceOfNDistinct(anyNumber, 1, 4, rapid.ID).Draw(t, "x")
 		slices.Sort(x)
 		y := rapid.SliceOfN(values, len(x), len(x)).Draw(t, "y")
+		spread := rapid.SliceOfN(rapid.Map(values, math.Abs), len(x), len(x)).Draw(t, "spread")
 		g := field.Grid{{Coords: x}, {Coords: x[:1]}}
 		f := &field.Field{Grid: g, Values: y}
 		figs := []*Figure{
-			Curves(Axes{}, Series{"a", x, y}),
+			Curves(Axes{}, Series{Label: "a", X: x, Y: y}.PlusMinus(spread)),
 			Differences(Panel{Field: f}),
 			Vectors(Panel{Field: &field.Field{Grid: g, Channels: make([]field.Channel, 2), Values: slices.Concat(y, y)}}),
 			Comparison(f, must(constant(g, x[0]).Readings()), Panel{Field: constant(g, y[0])}),
 		}
-		if logs := Curves(Axes{LogX: true, LogY: true}, Series{"a", x, y}); logs.err == nil {
+		if logs := Curves(Axes{LogX: true, LogY: true}, Series{Label: "a", X: x, Y: y}.PlusMinus(spread)); logs.err == nil {
 			figs = append(figs, logs)
 		}
 		fig := rapid.SampledFrom(figs).Draw(t, "figure")
 		var svg strings.Builder
-		if err := errors.Join(fig.check(), fig.write(&svg, style{8, 8, 7, 20, 20, 20, vg.Point{X: 90, Y: 60}}, canvas.SVG)); err != nil {
+		if err := errors.Join(fig.check(), fig.write(&svg, style{8, 8, 7, 20, 20, 20, vg.Point{X: 90, Y: 60}, 0, 0}, canvas.SVG)); err != nil {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(svg.String()) {
-			if !strings.HasPrefix(line, "<image") && !strings.Contains(line, "RMSE") && (strings.Contains(line, "NaN") || strings.Contains(line, "Inf")) {
+			if !strings.Contains(line, ";base64,") && (strings.Contains(line, "NaN") || strings.Contains(line, "Inf")) {
 				t.Fatalf("the SVG has %s", line)
 			}
 		}
@@ -292,7 +293,8 @@ func TestLongSeriesIsThinned(t *testing.T) {
 		}
 	}
 	points := 0
-	for _, piece := range Curves(Axes{}, Series{Label: "a", Y: y}).rows[0].legend[0].pieces {
+	p := Curves(Axes{}, Series{Label: "a", Y: y}).rows[0].panels[0]
+	for _, piece := range p.legend[0].placeLine(vg.Rectangle{}, p.Plot) {
 		points += len(piece)
 	}
 	if points < thinColumns || points > 4*thinColumns {

@@ -27,9 +27,9 @@ const (
 )
 
 // show sends the GIF inside HTML, which more viewers display than the type image/gif.
-func (f *film) show() error {
+func (f *film) show(s style) error {
 	var file bytes.Buffer
-	if err := f.write(&file, filmCellDPI); err != nil {
+	if err := f.write(&file, s, filmCellDPI); err != nil {
 		return fmt.Errorf("figure: drawing: %w", err)
 	}
 	text := fmt.Sprintf("animation of %d frames", len(f.frames))
@@ -41,24 +41,25 @@ func (f *film) show() error {
 	return gonbui.Error()
 }
 
-func (f *film) save(path string) error {
+func (f *film) save(path string, s style) error {
 	if !strings.EqualFold(filepath.Ext(path), ".gif") {
 		return fmt.Errorf("figure: cannot save an animation as %q; end the name with .gif, or draw one Frame with Fields", path)
 	}
-	if err := atomicfile.Write(path, func(w io.Writer) error { return f.write(w, filmFileDPI) }); err != nil {
+	if err := atomicfile.Write(path, func(w io.Writer) error { return f.write(w, s, filmFileDPI) }); err != nil {
 		return fmt.Errorf("figure: saving %s: %w", path, err)
 	}
 	return nil
 }
 
-func (f *film) write(w io.Writer, dpi int) error {
+func (f *film) write(w io.Writer, s style, dpi int) (err error) {
+	defer catch(&err)
 	var size vg.Point
 	pages := make([]page, len(f.frames))
 	for k, rows := range f.frames {
-		pages[k] = layOut(rows, paperStyle)
+		pages[k] = layOut(rows, s)
 		size = vg.Point{X: max(size.X, pages[k].size.X), Y: max(size.Y, pages[k].size.Y)}
 	}
-	if err := checkArea(size); err != nil {
+	if err := checkPage(size, s); err != nil {
 		return err
 	}
 	if pixels := size.X.Dots(float64(dpi)) * size.Y.Dots(float64(dpi)) * float64(len(pages)); pixels > maxFilmPixels {

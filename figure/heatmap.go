@@ -54,12 +54,13 @@ type indexRange struct{ from, to int }
 // cellsByPixel returns, for each of n pixels along a, the cells that it shows: those with their
 // coordinates in it if there are several, else the one under its centre, if any.
 func cellsByPixel(coords []float64, a plot.Axis, n int) []indexRange {
-	at := func(pixel float64) float64 { return a.Min + (a.Max-a.Min)*(pixel/float64(n)) }
+	at := func(pixel float64) float64 { return valueAt(a, pixel/float64(n)) }
 	covered := cover(coords)
 	ranges := make([]indexRange, n)
 	for p := range ranges {
-		from, _ := slices.BinarySearch(coords, at(float64(p)))
-		to, _ := slices.BinarySearch(coords, at(float64(p+1)))
+		first, last := at(float64(p)), at(float64(p+1))
+		from, _ := slices.BinarySearch(coords, min(first, last))
+		to, _ := slices.BinarySearch(coords, max(first, last))
 		centre := at(float64(p) + 0.5)
 		if to-from > 1 {
 			ranges[p] = indexRange{from, to}
@@ -72,6 +73,22 @@ func cellsByPixel(coords []float64, a plot.Axis, n int) []indexRange {
 		}
 	}
 	return ranges
+}
+
+// valueAt is the inverse of a.Norm.
+func valueAt(a plot.Axis, share float64) float64 {
+	if _, linear := a.Scale.(plot.LinearScale); linear {
+		return a.Min + (a.Max-a.Min)*share
+	}
+	lo, hi, rising := a.Min, a.Max, a.Norm(a.Min) < a.Norm(a.Max)
+	for range 100 {
+		if middle := (lo + hi) / 2; a.Norm(middle) < share == rising {
+			lo = middle
+		} else {
+			hi = middle
+		}
+	}
+	return lo
 }
 
 // A heatMap draws a sheet as one image. Cells that share a pixel are averaged.

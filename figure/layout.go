@@ -36,89 +36,166 @@ func (p page) draw(c draw.Canvas) {
 // whole rounds up to whole points, so that images begin and end between pixels.
 func whole(l vg.Length) vg.Length { return vg.Length(math.Ceil(float64(l) - 1e-6)) }
 
-// layOut gives all panels one width, and makes the page as large as they and their labels need.
-func layOut(rows []row, s style) page {
-	columns := 0
+func countColumns(rows []row) (columns int) {
 	for _, r := range rows {
-		if !r.wide {
-			columns = max(columns, len(r.panels))
-		}
+		columns = max(columns, len(r.panels))
 	}
-	width := s.curves.X
-	if columns > 0 {
-		width = whole(min(max(s.width/vg.Length(columns), s.narrowest), s.widest))
-	}
-	frames := make([][]*frame, len(rows))
-	for i, r := range rows {
-		if !r.wide {
-			frames[i] = frameRow(rows, i, width, s)
-		}
-	}
-	lefts := columnLefts(frames, max(columns, 1), width)
-	for i, r := range rows {
-		if r.wide {
-			frames[i] = frameRow(rows, i, lefts[len(lefts)-1]+width, s)
-		}
-	}
-	var indent vg.Length
-	for _, fs := range frames {
-		for j, f := range fs {
-			if f != nil {
-				left, _, _, _ := f.extents()
-				indent = max(indent, whole(left-lefts[j]))
+	return columns
+}
+
+// layOut gives all columns one width. Without s.page, the page is as large as they and their labels
+// need. With it, they are as wide as fits; the page is wider than that only if the narrowest do not.
+func layOut(rows []row, s style) page {
+	columns := vg.Length(countColumns(rows))
+	var aspect vg.Length // Of the tallest shape; 0 if all are curves.
+	for _, r := range rows {
+		for _, p := range r.panels {
+			if p != nil && (p.toScale || s.height == 0) {
+				aspect = max(aspect, vg.Length(p.aspect))
 			}
 		}
 	}
-	for j := range lefts {
-		lefts[j] += margin + indent
-	}
-	p := page{size: vg.Point{Y: margin}}
-	for i, r := range rows {
-		if i > 0 {
-			p.size.Y += gutter / 2
+	if s.page == 0 {
+		widest := s.widest
+		if aspect == 0 {
+			widest = s.curves.X
 		}
-		p.addRow(r, frames[i], lefts, s)
+		return arrange(rows, whole(min(max(s.width/columns, s.narrowest), widest)), s)
 	}
-	p.size = p.size.Add(vg.Point{X: margin, Y: margin})
-	return p
+	narrowest := whole(4 * s.tick)
+	for width := whole(max(min(s.page/columns, tallest*s.tick/aspect), narrowest)); ; {
+		p := arrange(rows, width, s)
+		spare := s.page - p.size.X
+		if spare >= 0 {
+			for i := range p.parts {
+				p.parts[i].left += whole(spare/2 - 0.5)
+			}
+			p.size.X = s.page
+		}
+		if spare >= 0 || width == narrowest {
+			return p
+		}
+		// Halfway, for narrower panels have fewer numbers, and may need less room than was foreseen.
+		width = max(width-whole(-spare/columns/2), narrowest)
+	}
+}
+
+// A grid is a figure's frames, each in its row and first column.
+type grid struct {
+	frames [][]*frame
+	lefts  []vg.Length // Of the columns, from the first.
+	tops   []vg.Length // Of the rows' axes, from the page's top.
+	bottom vg.Length   // Of the ink.
+}
+
+// arrange lays out columns of the given width.
+func arrange(rows []row, width vg.Length, s style) page {
+	g := grid{lefts: make([]vg.Length, countColumns(rows))}
+	for j := range g.lefts {
+		g.lefts[j] = vg.Length(j) * (width + gutter)
+	}
+	g.frame(rows, width, s)
+	// The columns' places depend on the frames' labels, and the frames that span columns on those places.
+	for range 3 {
+		before := g.lefts
+		if g.lefts = g.columnLefts(width); slices.Equal(before, g.lefts) || !slices.ContainsFunc(rows, row.spans) {
+			break
+		}
+		g.frame(rows, width, s)
+	}
+	return g.page()
+}
+
+// frame sizes the panels and their colour bars, and places the rows.
+func (g *grid) frame(rows []row, width vg.Length, s style) {
+	g.frames, g.tops, g.bottom = make([][]*frame, len(rows)), make([]vg.Length, len(rows)), margin-gutter/2
+	feet := make([]vg.Length, len(rows)) // Of the rows' axes.
+	for i := range rows {
+		g.frames[i] = frameRow(rows, i, g.lefts, width, s)
+		var above, height, below vg.Length
+		for _, f := range g.frames[i] {
+			if f != nil {
+				_, _, top, bottom := f.extents()
+				above, height, below = max(above, top), max(height, f.size.Y), max(below, f.size.Y+bottom)
+			}
+		}
+		g.tops[i] = g.bottom + gutter/2 + whole(above)
+		feet[i], g.bottom = g.tops[i]+height, g.tops[i]+whole(below)
+	}
+	for i, frames := range g.frames {
+		for _, f := range frames {
+			if f != nil && f.bar != nil {
+				height := f.size.Y
+				if f.barRows > 0 {
+					height = feet[i+f.barRows] - g.tops[i]
+				}
+				f.colourBar = newColourBar(f.bar, height, s)
+			}
+		}
+	}
 }
 
 // frameRow sizes the panels of row i. A vertical axis is numbered unless the panel on the left has
 // the same, and the horizontal ones unless all are the same as those below.
-func frameRow(rows []row, i int, width vg.Length, s style) []*frame {
+func frameRow(rows []row, i int, lefts []vg.Length, width vg.Length, s style) []*frame {
 	r := rows[i]
-	size := vg.Point{X: width}
-	for _, p := range r.panels {
-		if r.wide {
-			size.Y = s.curves.Y
-		} else if p != nil && size.Y == 0 {
-			size.Y = whole(width * vg.Length(p.aspect))
-		}
-	}
 	frames := make([]*frame, len(r.panels))
-	numberX := !repeatedBelow(rows, i)
+	numberX, height := !repeatedBelow(rows, i), r.height(lefts[len(lefts)-1]+width, width, s)
 	for j, p := range r.panels {
 		if p == nil {
 			continue
 		}
-		numberY := j == 0 || r.panels[j-1] == nil || !sameAxis(p.Y, r.panels[j-1].Y)
+		size := vg.Point{X: lefts[j+p.extra] - lefts[j] + width, Y: height}
+		if r.wide {
+			size.X = lefts[len(lefts)-1] + width
+		} else if p.toScale {
+			size.Y = whole(width * vg.Length(p.aspect))
+		}
+		numberY := j == 0 || frames[j-1] == nil || frames[j-1].bar != nil || frames[j-1].size.Y != size.Y || !sameAxis(p.Y, frames[j-1].Y)
 		frames[j] = newFrame(p, size, s, numberX, numberY)
+		frames[j].placeLegend(s, r.wide && s.page == 0)
 	}
 	return frames
 }
 
-// repeatedBelow reports whether each panel of row i has the horizontal axis of the next one down
-// its column.
+// height returns the height of those panels in r that are not drawn to scale.
+func (r row) height(allColumns, width vg.Length, s style) vg.Length {
+	var toScale, other vg.Length
+	for _, p := range r.panels {
+		if p != nil && p.toScale {
+			toScale = max(toScale, vg.Length(p.aspect))
+		} else if p != nil {
+			other = max(other, vg.Length(p.aspect))
+		}
+	}
+	switch {
+	case s.height > 0:
+		return s.height
+	case toScale > 0:
+		return whole(width * toScale)
+	case other > 0:
+		return whole(width * other)
+	case r.wide && s.page == 0:
+		return s.curves.Y
+	case r.wide:
+		return whole(min(0.62*allColumns, s.curves.Y*s.tick/paperStyle.tick))
+	}
+	return whole(min(0.75*width, s.curves.Y*s.tick/paperStyle.tick))
+}
+
+// spans reports whether a panel of r is wider than a column.
+func (r row) spans() bool {
+	return r.wide || slices.ContainsFunc(r.panels, func(p *panel) bool { return p != nil && p.extra > 0 })
+}
+
+// repeatedBelow reports whether each panel of row i has the horizontal axis of the one just below it.
 func repeatedBelow(rows []row, i int) bool {
+	if i+1 == len(rows) || rows[i+1].wide != rows[i].wide {
+		return false
+	}
+	below := rows[i+1].panels
 	for j, p := range rows[i].panels {
-		if p == nil {
-			continue
-		}
-		k := slices.IndexFunc(rows[i+1:], func(r row) bool { return r.wide || j < len(r.panels) && r.panels[j] != nil })
-		if k < 0 {
-			return false
-		}
-		if below := rows[i+1+k]; below.wide != rows[i].wide || !sameAxis(p.X, below.panels[j].X) {
+		if p != nil && (j >= len(below) || below[j] == nil || below[j].extra != p.extra || !sameAxis(p.X, below[j].X)) {
 			return false
 		}
 	}
@@ -126,19 +203,31 @@ func repeatedBelow(rows []row, i int) bool {
 }
 
 // columnLefts returns where each column starts, from the first. Columns are evenly spaced, and
-// further apart only where a numbered vertical axis comes between two panels.
-func columnLefts(frames [][]*frame, columns int, width vg.Length) []vg.Length {
+// further apart only where a colour bar or a numbered vertical axis comes between two panels.
+func (g *grid) columnLefts(width vg.Length) []vg.Length {
+	columns := len(g.lefts)
 	gaps, least := make([]vg.Length, columns), vg.Length(0)
-	for _, fs := range frames {
-		for j := 1; j < len(fs); j++ {
-			if fs[j-1] == nil || fs[j] == nil {
+	for i, frames := range g.frames {
+		for j, f := range frames {
+			if f == nil {
 				continue
 			}
-			_, right, _, _ := fs[j-1].extents()
-			left, _, _, _ := fs[j].extents()
-			gaps[j] = max(gaps[j], whole(right+gutter/2+left))
-			if !fs[j].y.numbered {
-				least = max(least, gaps[j])
+			_, right, _, _ := f.extents()
+			next := j + f.extra + 1
+			for _, beside := range g.frames[i : i+f.barRows+1] { // A tall bar has neighbours in several rows.
+				if next >= len(beside) || !slices.ContainsFunc(beside[next:], func(n *frame) bool { return n != nil }) {
+					continue
+				}
+				gap := right + gutter/2
+				if n := beside[next]; n != nil {
+					left, _, _, _ := n.extents()
+					if gap += left; n.y.numbered {
+						gap += gutter / 2
+					} else if f.bar == nil {
+						least = max(least, whole(gap))
+					}
+				}
+				gaps[next] = max(gaps[next], whole(gap))
 			}
 		}
 	}
@@ -149,39 +238,35 @@ func columnLefts(frames [][]*frame, columns int, width vg.Length) []vg.Length {
 	return lefts
 }
 
-// addRow puts a row at the bottom of the page, and enlarges the page to hold it.
-func (p *page) addRow(r row, frames []*frame, lefts []vg.Length, s style) {
-	var above, below vg.Length
-	for _, f := range frames {
-		if f != nil {
-			_, _, top, bottom := f.extents()
-			above, below = max(above, top), max(below, bottom)
+// page puts the frames, their colour bars and their legends on a page that just holds them.
+func (g *grid) page() page {
+	var indent, right vg.Length
+	for _, frames := range g.frames {
+		for j, f := range frames {
+			if f != nil {
+				left, _, _, _ := f.extents()
+				indent = max(indent, whole(left-g.lefts[j]))
+			}
 		}
 	}
-	top := p.size.Y + whole(above)
-	var last part
-	var right vg.Length // Of the ink so far.
-	for j, f := range frames {
-		if f != nil {
+	var p page
+	for i, frames := range g.frames {
+		for j, f := range frames {
+			if f == nil {
+				continue
+			}
+			left, top := margin+indent+g.lefts[j], g.tops[i]
+			p.parts = append(p.parts, part{left, top, f.size, f})
+			if f.bar != nil {
+				p.parts = append(p.parts, part{left + f.size.X + gutter, top, vg.Point{X: barWidth, Y: f.colourBar.height}, f.colourBar})
+			}
+			if box := f.legendBox; len(box.entries) > 0 {
+				p.parts = append(p.parts, part{left + f.legendAt.X, top + f.size.Y - f.legendAt.Y - box.size.Y, box.size, box})
+			}
 			_, overhang, _, _ := f.extents()
-			last, right = part{lefts[j], top, f.size, f}, lefts[j]+f.size.X+overhang
-			p.parts = append(p.parts, last)
+			right = max(right, left+f.size.X+overhang)
 		}
 	}
-	height, next := last.size.Y, last.left+last.size.X+gutter
-	if r.bar != nil {
-		bar := newColourBar(r.bar, height, s)
-		p.parts = append(p.parts, part{next, top, vg.Point{X: barWidth, Y: height}, bar})
-		right = max(right, next+barWidth+bar.scale.beside())
-	}
-	if len(r.legend) > 0 {
-		box := r.legend.arrange(s, height)
-		place := part{next, top, box.size, box}
-		if corner, ok := box.freeCorner(frames[0]); ok {
-			place.left, place.top = last.left+corner.X, top+height-corner.Y-box.size.Y
-		}
-		p.parts = append(p.parts, place)
-		right, below = max(right, place.left+box.size.X), max(below, box.size.Y-height)
-	}
-	p.size = vg.Point{X: max(p.size.X, whole(right)), Y: top + height + whole(below)}
+	p.size = vg.Point{X: whole(right) + margin, Y: g.bottom + margin}
+	return p
 }

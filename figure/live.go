@@ -16,10 +16,12 @@ import (
 
 // Live returns a context whose computations show their progress: in a cell as a bar with a loss
 // curve, in a terminal as a bar on standard error, and in a log as an occasional line. Tasks that
-// take under a second show nothing. Live itself does no work, so it suits a package-level variable:
+// take under a second show nothing. The context also remembers its runs, as with [Track]. Live
+// itself does no work, so it suits a package-level variable:
 //
 //	var ctx = figure.Live(context.Background())
 func Live(ctx context.Context) context.Context {
+	ctx = Track(ctx)
 	if gonbui.IsNotebook {
 		return runs.WithProgress(ctx, &monitor{display: newCell()})
 	}

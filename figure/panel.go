@@ -1,6 +1,9 @@
 package figure
 
 import (
+	"reflect"
+	"strings"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -13,10 +16,24 @@ import (
 type panel struct {
 	*plot.Plot
 	aspect  float64 // Height over width; 0 for curves, whose height the style sets.
+	toScale bool    // The aspect has a meaning, so the panel is never stretched.
+	extra   int     // The columns that it spans beyond its first.
 	counted bool    // The horizontal axis has whole numbers only.
 	bare    bool    // The axes have no ticks.
+	arrows  bool    // It has some, so its axes must stay linear.
+	letter  string
+	legend  legend
+	bar     *colourScale // On its right; may be nil.
+	barRows int          // The rows that the bar spans beyond the panel's.
 	// newKey, which may be nil, lays out a legend or colour bar that goes under this panel alone.
 	newKey func(width vg.Length, s style) key
+}
+
+// with returns a changed copy of p, for figures share their panels.
+func (p *panel) with(change func(*panel)) *panel {
+	changed := *p
+	change(&changed)
+	return &changed
 }
 
 // A key explains the colours of one panel.
@@ -33,9 +50,7 @@ type axis struct {
 }
 
 func newPanel(title string, x, y axis, layers ...plot.Plotter) *panel {
-	p := plot.New()
-	p.Title.Text, p.BackgroundColor = title, nil
-	p.Add(layers...)
+	p := newPlot(title, layers...)
 	for to, from := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
 		to.Label.Text, to.Min, to.Max = from.label, from.lo, from.hi
 		if from.log {
@@ -45,17 +60,8 @@ func newPanel(title string, x, y axis, layers ...plot.Plotter) *panel {
 	return &panel{Plot: p}
 }
 
-// drawData fills c with the panel's data alone.
-func (p *panel) drawData(c draw.Canvas) {
-	bare := *p.Plot
-	bare.Title.Text, bare.X.Label.Text, bare.Y.Label.Text = "", "", ""
-	bare.X.Padding, bare.Y.Padding = 0, 0
-	bare.HideAxes()
-	bare.Draw(c)
-}
-
 func sameAxis(a, b plot.Axis) bool {
-	return a.Label.Text == b.Label.Text && a.Min == b.Min && a.Max == b.Max && a.Scale == b.Scale
+	return axisOf(a) == axisOf(b) && reflect.DeepEqual(a.Scale, b.Scale) && reflect.DeepEqual(a.Tick.Marker, b.Tick.Marker)
 }
 
 // A scale is an axis as it is drawn. One that a neighbour explains has ticks but no text.
@@ -73,6 +79,12 @@ func newScale(a plot.Axis, r ruler, s style, numbered bool) scale {
 		sc.label = wrap(a.Label.Text, s.label, r.length)
 	}
 	return sc
+}
+
+// ticked returns a with the scale's ticks, which a plotter of grid lines follows.
+func (s scale) ticked(a plot.Axis) plot.Axis {
+	a.Tick.Marker = plot.ConstantTicks(s.ticks)
+	return a
 }
 
 // below returns the room that the scale takes under a panel.
@@ -139,11 +151,19 @@ type frame struct {
 	title block
 	x, y  scale
 	key   key // May be nil.
+
+	colourBar colourBar // If the panel has a bar.
+	legendBox legendBox // May be empty.
+	legendAt  vg.Point  // Its bottom left corner, from that of the data.
 }
 
 // newFrame sizes p. Its axes get numbers and labels if numberX and numberY say so.
 func newFrame(p *panel, size vg.Point, s style, numberX, numberY bool) *frame {
-	f := &frame{panel: p, size: size, title: wrap(p.Title.Text, s.title, size.X+gutter/2)}
+	title := p.Title.Text
+	if p.letter != "" {
+		title = "(" + p.letter + ") " + strings.TrimSpace(title)
+	}
+	f := &frame{panel: p, size: size, title: wrap(title, s.title, size.X+gutter/2)}
 	if !p.bare {
 		f.x = newScale(p.X, ruler{length: size.X, font: s.tick, horizontal: true, counted: p.counted}, s, numberX)
 		f.y = newScale(p.Y, ruler{length: size.Y, font: s.tick}, s, numberY)
@@ -154,18 +174,22 @@ func newFrame(p *panel, size vg.Point, s style, numberX, numberY bool) *frame {
 	return f
 }
 
-// extents returns how far the frame's ink reaches outside its data on each side.
+// extents returns how far the ink of the frame, its colour bar and its legend reaches outside its data on each side.
 func (f *frame) extents() (left, right, top, bottom vg.Length) {
 	left, right = f.x.overhang(f.size.X)
 	if bottom = f.x.below(); f.key != nil {
 		bottom = whole(bottom+pad) + f.key.height()
 	}
+	if f.colourBar.colourScale != nil {
+		right = max(right, gutter+barWidth+f.colourBar.scale.beside())
+	}
+	right, bottom = max(right, f.legendAt.X+f.legendBox.size.X-f.size.X), max(bottom, -f.legendAt.Y)
 	return max(left, f.y.beside()), right, max(f.title.padded(), f.y.font/2), bottom
 }
 
 // draw draws the frame round c, and the data in it.
 func (f *frame) draw(c draw.Canvas) {
-	f.drawData(c)
+	drawLayers(f.Plot, c, f.x.ticked(f.X), f.y.ticked(f.Y))
 	outline(c, c.Min, vg.Point{X: c.Max.X, Y: c.Min.Y}, c.Max, vg.Point{X: c.Min.X, Y: c.Max.Y})
 	f.x.drawTicks(c, c.Min, vg.Point{X: f.size.X}, vg.Point{Y: -1})
 	f.y.drawTicks(c, c.Min, vg.Point{Y: f.size.Y}, vg.Point{X: -1})

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/xml"
 	"errors"
 	"image"
@@ -13,10 +14,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"golang.org/x/image/font/sfnt"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/goursat-lab/goursat/field"
@@ -67,7 +70,7 @@ func tool(t *testing.T, name string, args ...string) []byte {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil || strings.Contains(stderr.String(), "Syntax") {
-		t.Fatalf("%s: %v: %s", name, err, &stderr)
+		t.Fatalf("%s: %v: %s%.5000s", name, err, &stderr, out)
 	}
 	return out
 }
@@ -89,7 +92,7 @@ func render(t *testing.T, fig *Figure, format string) picture {
 		if err := fig.check(); err != nil {
 			t.Fatal(err)
 		}
-		if err := fig.write(&b, paperStyle, forCell(cellDPI)); err != nil {
+		if err := fig.write(&b, fig.venue.style(), forCell(cellDPI)); err != nil {
 			t.Fatal(err)
 		}
 		data = b.Bytes()
@@ -100,7 +103,7 @@ func render(t *testing.T, fig *Figure, format string) picture {
 	case "pdf":
 		data = tool(t, "pdftoppm", "-r", "144", "-png", save(t, fig, format))
 	}
-	return picture{t, must(png.Decode(bytes.NewReader(data))), layOut(fig.rows, paperStyle)}
+	return picture{t, must(png.Decode(bytes.NewReader(data))), layOut(fig.rows, fig.venue.style())}
 }
 
 func inEachFormat(t *testing.T, fig *Figure, check func(picture)) {
@@ -365,6 +368,16 @@ func TestTextStaysText(t *testing.T) {
 			}
 		}
 		check(t, text.String())
+		encoded := regexp.MustCompile(`font/ttf;base64,([^)]*)`).FindStringSubmatch(text.String())
+		if encoded == nil {
+			t.Fatal("no font is embedded")
+		}
+		embedded := must(sfnt.Parse(must(base64.StdEncoding.DecodeString(encoded[1]))))
+		for _, r := range symbols + "Q" {
+			if has := must(embedded.GlyphIndex(nil, r)) != 0; has == (r == 'Q') {
+				t.Errorf("that the embedded font has %c is %v", r, has)
+			}
+		}
 	})
 	t.Run("pdf", func(t *testing.T) {
 		path := save(t, fig, "pdf")
@@ -398,7 +411,10 @@ func TestTextStaysText(t *testing.T) {
 func TestLargeFieldMakesASmallPDF(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	noise := fieldOf(unitGrid(1024, 1024), func(_, _ float64) float64 { return rng.Float64() })
-	if size := must(os.Stat(save(t, Fields(Panel{Field: noise}), "pdf"))).Size(); size > 1e6 {
-		t.Errorf("the PDF has %d bytes, want under 1 MB", size)
+	fig := Fields(Panel{Field: noise})
+	for _, fig := range []*Figure{fig, fig.For(Venue{Width: 7, TitleSize: 9, TickSize: 7, PanelHeight: 5})} {
+		if size := must(os.Stat(save(t, fig, "pdf"))).Size(); size > 1e6 {
+			t.Errorf("the PDF has %d bytes, want under 1 MB", size)
+		}
 	}
 }

@@ -49,9 +49,17 @@ func (s *scatter) Plot(c draw.Canvas, p *plot.Plot) {
 	radius := vg.Length(min(0.36*spacing, 2))
 	x, y := p.Transforms(&c)
 	for i, v := range s.values {
+		if !within(p, s.x[i], s.y[i]) {
+			continue
+		}
 		c.SetColor(s.colours.colour(v))
 		draw.CircleGlyph{}.DrawGlyph(&c, draw.GlyphStyle{Radius: radius}, vg.Point{X: x(s.x[i]), Y: y(s.y[i])})
 	}
+}
+
+// within reports whether a point lies between the ends of p's axes.
+func within(p *plot.Plot, x, y float64) bool {
+	return x >= p.X.Min && x <= p.X.Max && y >= p.Y.Min && y <= p.Y.Max
 }
 
 // image gives each reading a small square, or its cell of the grid if that is larger, and averages
@@ -60,17 +68,20 @@ func (s *scatter) image(p *plot.Plot, width, height int) image.Image {
 	spacing := math.Sqrt(float64(width*height) / float64(len(s.values)))
 	// patch returns the pixels, of n along a, that a reading at v covers.
 	patch := func(v float64, coords []float64, a plot.Axis, n int) indexRange {
-		pixel := func(v float64) float64 { return a.Norm(v) * float64(n) }
+		pixel := func(v float64) float64 { return a.Norm(min(max(v, a.Min), a.Max)) * float64(n) }
 		span := interval{pixel(v) - 0.45*spacing, pixel(v) + 0.45*spacing}
 		if i, onGrid := slices.BinarySearch(coords, v); onGrid {
 			c := cell(coords, i)
-			span = interval{pixel(c.lo), pixel(c.hi)}.add(pixel(v)-0.3*spacing, pixel(v)+0.3*spacing)
+			span = emptyInterval.add(pixel(c.lo), pixel(c.hi), pixel(v)-0.3*spacing, pixel(v)+0.3*spacing)
 		}
 		from := int(min(max(math.Round(span.lo), 0), float64(n-1)))
 		return indexRange{from, max(int(min(math.Round(span.hi), float64(n))), from+1)}
 	}
 	pixels := make([]mean, width*height)
 	for i, v := range s.values {
+		if !within(p, s.x[i], s.y[i]) {
+			continue
+		}
 		xs, ys := patch(s.x[i], s.grid[0], p.X, width), patch(s.y[i], s.grid[1], p.Y, height)
 		for y := ys.from; y < ys.to; y++ {
 			for x := xs.from; x < xs.to; x++ {

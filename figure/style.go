@@ -13,6 +13,8 @@ type style struct {
 	// A row's panels share the width, as far as each stays between the narrowest and the widest.
 	width, narrowest, widest vg.Length
 	curves                   vg.Point // The size of the axes of Curves, when they stand alone.
+	// The width of the page and the height of its panels; 0 leaves either to the layout.
+	page, height vg.Length
 }
 
 // paperStyle fits five panels into a page about seven inches wide.
@@ -21,6 +23,9 @@ var paperStyle = style{
 	width: 400, narrowest: 76, widest: 150,
 	curves: vg.Point{X: 270, Y: 160},
 }
+
+// tallest is the height, in tick sizes, at which a venue's panels stop growing to fill its width.
+const tallest = 28
 
 // Distances, in points.
 const (

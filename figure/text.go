@@ -39,9 +39,12 @@ func withUnit(name, unit string) string {
 	return name + " (" + unit + ")"
 }
 
-func textWidth(s string, size vg.Length) vg.Length {
-	face := canvas.Face(size)
-	return face.Width(s)
+func textWidth(s string, size vg.Length) (w vg.Length) {
+	for run := range textRuns(s, size) {
+		face := canvas.Face(run.size)
+		w += face.Width(run.text)
+	}
+	return w
 }
 
 // A block is lines of text in one size.
@@ -108,7 +111,10 @@ func (b block) draw(c vg.Canvas, top vg.Point, align draw.XAlignment) {
 	c.SetColor(color.Black)
 	for i, line := range b.lines {
 		offset := vg.Point{X: vg.Length(align) * textWidth(line, b.size), Y: -b.size * (baseline + leading*vg.Length(i))}
-		c.FillString(canvas.Face(b.size), top.Add(offset), line)
+		for run := range textRuns(line, b.size) {
+			c.FillString(canvas.Face(run.size), top.Add(offset).Add(vg.Point{Y: run.rise}), run.text)
+			offset.X += textWidth(run.text, run.size)
+		}
 	}
 }
 

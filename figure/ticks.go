@@ -14,11 +14,26 @@ type interval struct{ lo, hi float64 }
 
 var emptyInterval = interval{math.Inf(1), math.Inf(-1)}
 
-// add widens the interval to hold those values that are not NaN.
+// add widens the interval to hold those values that are finite.
 func (r interval) add(values ...float64) interval {
 	for _, v := range values {
-		if !math.IsNaN(v) {
+		if v-v == 0 { // Neither NaN nor infinite.
 			r.lo, r.hi = min(r.lo, v), max(r.hi, v)
+		}
+	}
+	return r
+}
+
+// A reach is the range of some values, with and without those that are infinite.
+type reach struct{ finite, all interval }
+
+var noReach = reach{emptyInterval, emptyInterval}
+
+func (r reach) add(values ...float64) reach {
+	r.finite = r.finite.add(values...)
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			r.all = interval{min(r.all.lo, v), max(r.all.hi, v)}
 		}
 	}
 	return r
@@ -66,9 +81,17 @@ func widestLabel(ticks []plot.Tick, font vg.Length) (w vg.Length) {
 	return w
 }
 
-// ticks returns the ticks of a.
-func (r ruler) ticks(a plot.Axis) []plot.Tick {
-	if _, log := a.Scale.(plot.LogScale); log {
+// ticks returns the ticks of a: those of its Marker if that has been set, else the ruler's choice.
+func (r ruler) ticks(a plot.Axis) (ticks []plot.Tick) {
+	if _, unset := a.Tick.Marker.(plot.DefaultTicks); !unset && a.Tick.Marker != nil {
+		for _, t := range a.Tick.Marker.Ticks(a.Min, a.Max) {
+			if t.Value >= a.Min && t.Value <= a.Max {
+				ticks = append(ticks, plot.Tick{Value: t.Value, Label: oneLine(t.Label)})
+			}
+		}
+		return ticks
+	}
+	if axisOf(a).log {
 		return r.logTicks(interval{a.Min, a.Max})
 	}
 	return r.linearTicks(interval{a.Min, a.Max}, func(step float64) float64 { return step / (a.Max - a.Min) })
@@ -192,6 +215,9 @@ func powerLabel(v float64, decimals int) string {
 
 // number returns v to three significant digits, for a title.
 func number(v float64) string {
+	if math.IsInf(v, 1) {
+		return "∞"
+	}
 	if s := strconv.FormatFloat(v, 'g', 3, 64); !strings.Contains(s, "e") {
 		return s
 	}

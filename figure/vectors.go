@@ -22,7 +22,7 @@ func Vectors(panels ...Panel) *Figure {
 		return failed("Vectors", fmt.Errorf("the fields have %d channel(s), want 2: list the component along each axis in Channels", first.NumChannels()))
 	}
 	quivers, magnitudes := make([]quiver, len(panels)), make([]sheet, len(panels))
-	data := interval{0, 0}
+	data := noReach.add(0)
 	for i, p := range panels {
 		if p.Field == nil {
 			continue
@@ -38,12 +38,18 @@ func Vectors(panels ...Panel) *Figure {
 	if first.Channels[0].Unit == first.Channels[1].Unit {
 		unit = first.Channels[0].Unit
 	}
-	colours := newColourScale(lightBlues, withUnit("magnitude", unit), data, data)
+	colours := newColourScale(lightBlues, withUnit("magnitude", unit), data.finite, data.all)
 	colours.span.lo = 0 // Also where all is zero.
-	return &Figure{rows: []row{fieldRow(panels, colours, func(i int) []plot.Plotter {
+	r := fieldRow(panels, colours, func(i int) []plot.Plotter {
 		quivers[i].longest = colours.span.hi
 		return []plot.Plotter{heatMap{magnitudes[i], colours}, quivers[i]}
-	})}}
+	})
+	for _, p := range r.panels {
+		if p != nil {
+			p.arrows = true
+		}
+	}
+	return &Figure{rows: []row{r}, wraps: true, recipe: panelsRecipe("Vectors", panels)}
 }
 
 // A quiver draws arrows.
@@ -62,9 +68,11 @@ func (q quiver) Plot(c draw.Canvas, p *plot.Plot) {
 	for _, i := range spaced(q.u.x, p.X, float64(spacing/size.X)) {
 		for _, j := range rows {
 			u, v := q.u.values[i*len(q.u.y)+j]/q.longest, q.v.values[i*len(q.u.y)+j]/q.longest
-			if length := vg.Length(math.Hypot(u, v)) * spacing; length > 0.05 { // Not NaN, and not too small to see.
+			if length := vg.Length(math.Hypot(u, v)) * spacing; length > 0.05 && !infinite(u) && !infinite(v) { // Not NaN, and not too small to see.
 				angle := math.Atan2(v*float64(size.Y)/(p.Y.Max-p.Y.Min), u*float64(size.X)/(p.X.Max-p.X.Min))
-				addArrow(&path, vg.Point{X: x(q.u.x[i]), Y: y(q.u.y[j])}, length, angle)
+				if at := (vg.Point{X: x(q.u.x[i]), Y: y(q.u.y[j])}); c.Contains(at) {
+					addArrow(&path, at, length, angle)
+				}
 			}
 		}
 	}

@@ -16,21 +16,32 @@ import (
 // It is a multiple of 72, so that whole points fall between pixels.
 const PrintDPI = 360
 
+// inner returns the canvas that c draws on.
+func inner(c vg.Canvas) vg.Canvas {
+	if c, ok := c.(draw.Canvas); ok {
+		return inner(c.Canvas)
+	}
+	return c
+}
+
 // pixel returns the size of a pixel on c.
 func pixel(c vg.Canvas) vg.Length {
-	switch c := c.(type) {
-	case draw.Canvas:
-		return pixel(c.Canvas)
-	case pngCanvas:
+	if c, ok := inner(c).(pngCanvas); ok {
 		return vg.Inch / vg.Length(c.DPI())
 	}
 	return vg.Inch / PrintDPI
 }
 
+// maxPixels bounds an image in SVG and PDF, and so keeps one of 256 colours under a megabyte.
+const maxPixels = 900_000
+
 // Paint fills c with the image that paint makes, given c's size in pixels. Viewers then have
-// nothing to interpolate, so they all show the same.
+// nothing to interpolate, so they all show the same. In SVG and PDF a very large image is coarser.
 func Paint(c draw.Canvas, paint func(width, height int) image.Image) {
 	size := c.Size().Scale(1 / pixel(c))
+	if _, raster := inner(c).(pngCanvas); !raster && size.X*size.Y > maxPixels {
+		size = size.Scale(vg.Length(math.Sqrt(float64(maxPixels / (size.X * size.Y)))))
+	}
 	c.DrawImage(c.Rectangle, paint(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y)))))
 }
 

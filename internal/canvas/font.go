@@ -26,6 +26,9 @@ func Face(size vg.Length) font.Face {
 	return font.Face{Font: font.Font{Typeface: "DejaVuSans", Size: size}, Face: dejaVu()}
 }
 
+// Fonts returns the cache in which gonum's text handlers find [Face].
+var Fonts = sync.OnceValue(func() *font.Cache { return font.NewCache(font.Collection{Face(0)}) })
+
 // A glyph is a character in its place on a line.
 type glyph struct {
 	char   rune

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"time"
 
 	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot/font"
@@ -27,6 +28,10 @@ type pdfCanvas struct {
 // PDF returns a one-page canvas that embeds the glyphs it uses.
 func PDF(size vg.Point) vg.CanvasWriterTo {
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: size.X.Points(), Ht: size.Y.Points()}})
+	// With fixed dates and a fixed order, a figure that has not changed gives the same file.
+	doc.SetCreationDate(time.Unix(0, 0).UTC())
+	doc.SetModificationDate(time.Unix(0, 0).UTC())
+	doc.SetCatalogSort(true)
 	doc.AddPage()
 	doc.SetLineCapStyle("butt")
 	doc.SetLineJoinStyle("round")
@@ -166,6 +171,7 @@ func (c *pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 		c.doc.SetError(err)
 		return
 	}
+	c.doc.SetAlpha(1, "Normal") // An image does not take the last colour's transparency.
 	c.images++
 	name, options := strconv.Itoa(c.images), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
 	c.doc.RegisterImageOptionsReader(name, options, &encoded)
