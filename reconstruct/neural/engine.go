@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
@@ -47,7 +48,7 @@ func newEngine(weights map[string]store.Tensor) engine {
 }
 
 // A rehearsal stands in for an engine, to identify the code around it. It notes the graph and what it
-// is first given, and answers with a fixed pattern, so that no processor's rounding in a network enters a key.
+// was last given, and answers with a fixed pattern, so that no processor's rounding in a network enters a key.
 type rehearsal struct {
 	graph   string
 	given   []float64
@@ -55,13 +56,16 @@ type rehearsal struct {
 }
 
 func (r *rehearsal) run(f nn.Func, inputs ...*tensors.Tensor) (_ [][]float32, err error) {
+	r.given = r.given[:0]
+	for _, t := range inputs {
+		if t.DType() == dtypes.Int32 {
+			r.given = append(r.given, digest(tensors.MustCopyFlatData[int32](t)))
+		} else {
+			r.given = append(r.given, digest(tensors.MustCopyFlatData[float32](t)))
+		}
+	}
 	if r.answers != nil {
 		return r.answers, nil
-	}
-	for _, t := range inputs {
-		if flat, err := tensors.CopyFlatData[float32](t); err == nil { // Indices are left out.
-			r.given = append(r.given, digest(flat))
-		}
 	}
 	r.graph, err = nn.Fingerprint(func(s nn.Scope, in []*graph.Node) []*graph.Node {
 		outputs := f(s, in)
@@ -78,7 +82,7 @@ func (r *rehearsal) run(f nn.Func, inputs ...*tensors.Tensor) (_ [][]float32, er
 }
 
 // digest is a sum that depends on the values and their order, and in which nothing cancels.
-func digest(values []float32) (sum float64) {
+func digest[T float32 | int32](values []T) (sum float64) {
 	for i, v := range values {
 		sum += math.Abs(float64(v) + float64(i%7-3)/8)
 	}

@@ -106,7 +106,7 @@ func positions(p problem) *tensors.Tensor {
 func (c MMGNet) plan(_ context.Context, data *corpus) (train.Job, train.Feed, error) {
 	cells, channels := data.cells(), data.channels()
 	size := cells * channels
-	// A frame is drawn through one of its readings, and seen is the share of the loss that each has.
+	// A frame is drawn through one of its readings, so none is empty. seen marks the readings.
 	values, seen := make([]float32, c.Frames*size), make([]float32, c.Frames*size)
 	rng := rand.New(rand.NewPCG(c.Seed, math.MaxUint64-1))
 	var count float32

@@ -5,10 +5,15 @@ import (
 	"math"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/memory"
 )
 
-// slack is the share of a grid's spacing within which two coordinates count as equal.
-const slack = 1e-2
+const (
+	// slack is the share of a grid's spacing within which two coordinates count as equal.
+	slack = 1e-2
+	// bytesPerValue is a rough bound on the memory that a default network needs for each value of a record.
+	bytesPerValue = 1000
+)
 
 func spacing(a field.Axis) float64 {
 	first, last := a.Bounds()
@@ -117,6 +122,9 @@ func (d domain) pose(m traits, r field.Readings) (problem, error) {
 	g, err := d.workingGrid(m, r.Grid)
 	if err != nil {
 		return problem{}, err
+	}
+	if err := memory.Check(bytesPerValue * float64(g.Len()) * float64(d.channels())); err != nil {
+		return problem{}, fmt.Errorf("cannot work on a grid of shape %v: %w; reconstruct the record in pieces", g.Shape(), err)
 	}
 	p := d.onGrid(g)
 	type place struct {

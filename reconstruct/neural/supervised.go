@@ -151,8 +151,8 @@ func (s supervised) plan(ctx context.Context, c *corpus) (train.Job, train.Feed,
 	job := s.job(s.about.name, train.Form{
 		Inputs: []shapes.Shape{nn.Floats(cells, s.Batch, 2*width+1), nn.Floats(cells, s.Batch, width)},
 		Loss: func(scope nn.Scope, in []*Node) *Node {
-			// The root keeps a batch with a rare, large error from looking like divergence.
-			return Sqrt(AddScalar(nn.MeanSquare(Sub(s.network.Apply(scope, in[0], nil, width), in[1])), 1))
+			// The root keeps a batch with a rare, huge error from looking like divergence.
+			return AddScalar(Sqrt(OnePlus(nn.MeanSquare(Sub(s.network.Apply(scope, in[0], nil, width), in[1])))), -1)
 		},
 	})
 	return job, train.Feed{Batch: func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {

@@ -12,7 +12,8 @@ import (
 // along space. [Training] describes how it learns.
 //
 // The S³GM repository's has five levels of 32 to 512 channels, with batch norm, tanh and max pooling.
-// This one is narrower, and of the later kind: residual blocks, group norm, GELU and strided convolutions.
+// This one is narrower, with one residual pair of convolutions to a level each way, ReLU, strided
+// convolutions for pooling, skips that are added, and no normalisation.
 //
 // A convolution knows one cell size. Given readings from another grid, the network still works on its
 // training grid, and its result is interpolated.
