@@ -141,7 +141,7 @@ var tinyFNO = downstream.FNO{Width: 16, Modes: 3, Blocks: 1}
 func stepper(data field.Dataset, encoder *mae.Model, solver downstream.Solver) func(context.Context) ([]float64, error) {
 	c := downstream.DefaultStepper(encoder)
 	c.Window, c.Solver, c.FNO, c.UNet.Widths = 4, solver, tinyFNO, []int{8, 8}
-	c.Steps, c.Batch, c.Residual = steps, 2, false // A residual would hide the network behind persistence.
+	c.Steps, c.LearningRate, c.Batch, c.Residual = 2*steps, 0.02, 2, false // A residual would hide the network behind persistence.
 	return func(ctx context.Context) ([]float64, error) { return lossOf(downstream.TrainStepper(ctx, data, c)) }
 }
 

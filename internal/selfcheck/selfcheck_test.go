@@ -47,7 +47,7 @@ func TestTellsAFaultFromRounding(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for factor, agrees := range map[float32]bool{1 + 2e-7: true, 1.5: false} {
+	for factor, agrees := range map[float32]bool{1 + 2e-7: true, 0.8: false} {
 		results, err := Run(backend.With(t.Context(), skewed{sound, factor}))
 		if err != nil || len(results) == 0 {
 			t.Fatalf("got %v, %v", results, err)
