@@ -48,7 +48,7 @@ func (b Benchmark) Run(ctx context.Context) (*Scoreboard, error) {
 }
 
 // RunBenchmarks is [Benchmark.Run] for several at once, which keeps all cores busy and computes what
-// they share once. Trainings go first, the longest ahead, and then the benchmarks in their order.
+// they share once. Trainings go first, the longest ahead, then the trained methods' rows, then the rest.
 // The smallest Workers that is not 0 applies to all.
 func RunBenchmarks(ctx context.Context, benchmarks ...Benchmark) ([]*Scoreboard, error) {
 	p, err := newPlan(benchmarks)

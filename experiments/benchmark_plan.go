@@ -23,7 +23,7 @@ import (
 type plan struct {
 	benchmarks []Benchmark
 	cells      [][][]*row // By benchmark, then entrant × tasks + task, then seed.
-	rows       []*row     // In the order of their ranks.
+	rows       []*row
 	trainings  []*training
 	workers    int
 
@@ -148,7 +148,7 @@ func (p *plan) row(t *training, x *exam, config rowConfig) *row {
 	}
 	id := rowID{p.trainingOf[t.trainingID], config}
 	if p.rowOf[id] == nil {
-		p.rowOf[id] = &row{training: id.training, exam: x, config: config, rank: len(p.rows), err: errNotRun}
+		p.rowOf[id] = &row{training: id.training, exam: x, config: config, err: errNotRun}
 		p.rows = append(p.rows, p.rowOf[id])
 	}
 	return p.rowOf[id]
@@ -250,7 +250,10 @@ func (p *plan) run(ctx context.Context) error {
 			}
 		})
 	}
-	for _, r := range p.rows {
+	// Should time run out, what is left is the costliest of the rows that can be made without a model.
+	slices.SortStableFunc(p.rows, func(a, b *row) int { return cmp.Compare(a.delay(), b.delay()) })
+	for rank, r := range p.rows {
+		r.rank = rank
 		jobs.Go(func() {
 			<-r.training.done
 			err := r.run(ctx, q, filepath.Join(scratch, strconv.Itoa(r.rank)))
@@ -271,6 +274,13 @@ func (p *plan) run(ctx context.Context) error {
 		return fmt.Errorf("experiments: the benchmark stopped early; run it again to go on: %w", context.Cause(ctx))
 	}
 	return nil
+}
+
+func (r *row) delay() int {
+	if r.training.entry.learns {
+		return 0
+	}
+	return len(r.exam.readings.Points)
 }
 
 func (t *training) run(ctx context.Context) (err error) {

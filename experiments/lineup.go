@@ -54,10 +54,10 @@ func DefaultLineup(b Budget) Lineup {
 		PaperRecipe: npde.PaperConfig(), DescentSteps: 300, DescentRate: 0.03,
 		NeuralPDE: npde.DefaultConfig(), MAE: mae.Default1D(), Modes: 128,
 	}
-	l.NeuralPDE.Steps = 1800
+	l.NeuralPDE.Steps = 1700
 	// Free codes need many epochs, so the steps are made as cheap as they can be.
 	l.PaperRecipe.Solver, l.PaperRecipe.Cells, l.PaperRecipe.Share = npde.Euler, 8, 0.06
-	l.PaperRecipe.Steps, l.PaperRecipe.Batch = 3400, 16
+	l.PaperRecipe.Steps, l.PaperRecipe.Batch = 3200, 16
 	l.MAE.Window, l.MAE.Patch, l.MAE.Augment = 50, []int{5, 16}, mae.Augment{}
 	l.MAE.Positions, l.MAE.MaskRatios = mae.Fourier, []float64{0.75, 0.75, 0.5, 0.25}
 	switch b {

@@ -66,7 +66,8 @@ func (s *Scoreboard) Format(title string, text func(Cell) string) string {
 }
 
 // Figure draws the first test trajectory of a task as the given methods, or all, recover it, with their
-// errors: the paper's Figures 4, 7 and 8. Methods without a result are left out.
+// errors: the paper's Figures 4, 7 and 8. Methods without a result are left out. Every four
+// share a row, and a colour scale for their errors.
 func (s *Scoreboard) Figure(task string, methods ...string) (*figure.Figure, error) {
 	if len(methods) == 0 {
 		methods = s.Methods
@@ -91,7 +92,11 @@ func (s *Scoreboard) Figure(task string, methods ...string) (*figure.Figure, err
 	if panels == nil {
 		return nil, fmt.Errorf("experiments: none of %q has a result in task %s; print the scoreboard to see why", methods, task)
 	}
-	return figure.Comparison(x.truth, x.readings, panels...), nil
+	var rows []*figure.Figure
+	for some := range slices.Chunk(panels, 4) {
+		rows = append(rows, figure.Comparison(x.truth, x.readings, some...))
+	}
+	return figure.Stack(rows...), nil
 }
 
 // Curves draws a measure against the tasks' Level, for the given methods or all. The vertical axis is

@@ -36,7 +36,6 @@ type comparison struct {
 
 var bothEquations = []string{"advection", "burgers"}
 
-// comparisons are in the order in which they run.
 var comparisons = []comparison{
 	{name: "npde-table-1", about: "trained and tested on the same task", equations: bothEquations, paper: 1, figure: "figure-4",
 		adapt: func(context.Context, shippedTrial, *experiments.Benchmark) error { return nil }},
@@ -44,6 +43,11 @@ var comparisons = []comparison{
 		adapt: func(_ context.Context, _ shippedTrial, b *experiments.Benchmark) error {
 			b.TrainOn = experiments.Scattered(0.02)
 			return nil
+		}},
+	{name: "npde-table-3", about: "trained at 128 points and tested at 256", equations: bothEquations, paper: 3, figure: "figure-8",
+		adapt: func(ctx context.Context, t shippedTrial, b *experiments.Benchmark) (err error) {
+			b.Test, err = t.test(ctx, 2, 1)
+			return err
 		}},
 	{name: "sensor-noise", about: "with noise on 2% of the points", equations: []string{"burgers"}, figure: "sensor-noise", curve: "standard deviation of the noise",
 		adapt: func(_ context.Context, t shippedTrial, b *experiments.Benchmark) error {
@@ -55,11 +59,6 @@ var comparisons = []comparison{
 			// Frames are 0.02 apart, so this loses 10 or 30 of them, from frame 10 on.
 			b.Tasks = experiments.FixedSensors(16).Interrupted(0.19, []float64{0, 0.2, 0.6}[t.budget.Choose(2, 0, 0):]...)
 			return nil
-		}},
-	{name: "npde-table-3", about: "trained at 128 points and tested at 256", equations: bothEquations, paper: 3, figure: "figure-8",
-		adapt: func(ctx context.Context, t shippedTrial, b *experiments.Benchmark) (err error) {
-			b.Test, err = t.test(ctx, 2, 1)
-			return err
 		}},
 }
 

@@ -10,39 +10,40 @@ import (
 	"github.com/goursat-lab/goursat/experiments"
 )
 
-func TestBaselinesPrintFromTheirRowsAlone(t *testing.T) {
-	store, figures := t.TempDir(), t.TempDir()
-	t.Setenv("GOURSAT_RUNS", store)
-	args := []string{"reproduce", "baselines", "--budget", "smoke", "--method", "DeepONet", "--method", "linear"}
-	computed, stderr, status := goursat(t, append(args, "--json")...)
-	var report struct{ Rows []map[string]any }
-	if err := json.Unmarshal([]byte(computed), &report); err != nil || status != 0 || len(report.Rows) != 2*8 {
-		t.Fatalf("got status %d, error %v and\n%s%s", status, err, computed, stderr)
+func TestEveryComparisonRuns(t *testing.T) {
+	t.Setenv("GOURSAT_RUNS", t.TempDir())
+	args := []string{"--budget", "smoke", "--method", "gappy POD", "--method", "nearest"}
+	stdout, stderr, status := goursat(t, append([]string{"reproduce", "baselines", "--json"}, args...)...)
+	var report struct{ Rows []struct{ RMSE float64 } }
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || status != 0 || len(report.Rows) != 2*8 || report.Rows[15].RMSE == 0 {
+		t.Fatalf("got status %d, error %v and\n%s%s", status, err, stdout, stderr)
 	}
-	if first := report.Rows[0]; first["task"] != "16×" || first["equation"] != "advection" || first["paper's RMSE"] != 0.1054 {
-		t.Errorf("the first row is %v, want DeepONet's at 16× with the paper's 0.1054", first)
+	figures := t.TempDir()
+	_, stderr, _ = goursat(t, append([]string{"reproduce", "sensor-noise", "--figures", figures}, args...)...)
+	if _, err := os.Stat(filepath.Join(figures, "sensor-noise-burgers.pdf")); err != nil {
+		t.Error(err, stderr)
 	}
+}
 
+func TestBaselinesPrintFromTheirRowsAlone(t *testing.T) {
+	store := t.TempDir()
+	t.Setenv("GOURSAT_RUNS", store)
+	args := []string{"reproduce", "npde-table-3", "--budget", "smoke", "--method", "DeepONet", "--method", "MMGNet"}
+	computed, stderr, status := goursat(t, args...)
+	for _, want := range []string{"DeepONet cannot do this task, because", "(4.162)", "(0.902)", "not the same data"} {
+		if status != 0 || !strings.Contains(computed, want) {
+			t.Fatalf("got status %d, and want %q in\n%s%s", status, want, computed, stderr)
+		}
+	}
 	models, _ := filepath.Glob(filepath.Join(store, "neural-*"))
 	for _, model := range models {
 		if err := os.RemoveAll(model); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if stored, stderr, _ := goursat(t, append(args, "--stored", "--json")...); stored != computed || len(models) != 4 {
-		t.Errorf("without the %d models, want 4, got\n%s%s", len(models), stored, stderr)
-	}
-	args[1] = "npde-table-3"
-	text, stderr, _ := goursat(t, append(args, "--stored")...)
-	for _, want := range []string{"DeepONet cannot do this task, because", "not the same data"} {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in\n%s%s", want, text, stderr)
-		}
-	}
-	args[1] = "sensor-noise"
-	_, stderr, _ = goursat(t, append(args, "--stored", "--figures", figures)...)
-	if _, err := os.Stat(filepath.Join(figures, "sensor-noise-burgers.pdf")); err != nil {
-		t.Error(err, stderr)
+	stored, stderr, _ := goursat(t, append(args, "--stored")...)
+	if again, _ := filepath.Glob(filepath.Join(store, "neural-*")); stored != computed || len(models) != 4 || len(again) != 0 {
+		t.Errorf("%d models were removed, want 4, and %d trained again; got\n%s%s", len(models), len(again), stored, stderr)
 	}
 }
 
