@@ -6,6 +6,7 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
+	"time"
 
 	"github.com/goursat-lab/goursat/runs"
 )
@@ -38,4 +39,28 @@ func ExampleSweep() {
 	// samples  seeds  error mean  error sd
 	// 100      3      0.03596     0.04113
 	// 10000    3      0.003082    0.001718
+}
+
+// The sweep of a program that runs on a cluster's login node, with the store in a shared folder.
+func ExampleWithSlurm() {
+	ctx := runs.WithStore(context.Background(), "/scratch/runs")
+	ctx = runs.WithSlurm(ctx, runs.Slurm{Partition: "gpu", Time: 2 * time.Hour, GPUs: 1})
+	table, err := runs.Sweep(ctx, 0.0, []uint64{1, 2, 3}, func(_ context.Context, rate float64, seed uint64) ([]runs.Metric, error) {
+		return []runs.Metric{{Name: "draw", Value: rand.New(rand.NewPCG(seed, 0)).ExpFloat64() / rate}}, nil // In a task.
+	}, runs.Vary("rate", func(c *float64, rate float64) { *c = rate }, 1, 10))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(table.Summary()) // Here alone.
+}
+
+// Runs usually come from [runs.List] or [runs.Find].
+func ExampleDiff() {
+	narrow := runs.Run{Kind: "model", Key: "016d", Config: `{"Net":{"Width":32,"Depth":2}}`, Metrics: []runs.Metric{{Name: "RMSE", Value: 0.07}}}
+	wide := runs.Run{Kind: "model", Key: "9f3a", Config: `{"Net":{"Width":64,"Depth":2}}`, Metrics: []runs.Metric{{Name: "RMSE", Value: 0.05}}}
+	fmt.Println(runs.Diff(narrow, wide))
+	// Output:
+	//            model-016d  model-9f3a
+	// Net.Width  32          64
+	// RMSE       0.07        0.05
 }

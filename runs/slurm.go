@@ -121,8 +121,8 @@ func sweepOnSlurm[C any](ctx context.Context, s Slurm, p *plan[C], run func(cont
 
 	outcomes, err := sweep.Run(ctx)
 	for i, o := range outcomes {
-		if o == nil {
-			continue
+		if o == nil { // As in a local sweep, the rows of one that stopped have no gaps.
+			break
 		}
 		var metrics []Metric
 		for _, m := range o.Metrics {

@@ -188,15 +188,23 @@ func (d *driver) rejoin(ctx context.Context, program string, outdated []int) err
 		return nil
 	}
 	job := queue[0].Job
-	if ours {
+	ending := !slices.ContainsFunc(queue, func(t slurm.Task) bool { return !t.Ending })
+	switch {
+	case ending:
+		progress.Note(ctx, "waiting for Slurm job %s to end", job)
+	case ours:
 		progress.Note(ctx, "waiting for Slurm job %s, which this sweep submitted earlier", job)
-	} else {
+	default:
 		progress.Note(ctx, "waiting for Slurm job %s, which an earlier version of this program submitted; what it stores is reused. If that is out of date, `scancel %[1]s`", job)
 	}
 	if err := d.wait(ctx, job, func() bool { d.collect(program, trials); return d.done == len(d.Trials) }); err != nil {
 		return err
 	}
-	d.collectLast(t, job, trials)
+	if ending { // What it lost before this call is submitted again, as if it had left the queue.
+		d.collect(program, trials)
+	} else {
+		d.collectLast(t, job, trials)
+	}
 	return nil
 }
 
@@ -259,7 +267,7 @@ const (
 )
 
 // usualReasons are those for a task to wait that call for no action.
-var usualReasons = []string{"None", "Priority", "Resources", "JobArrayTaskLimit"}
+var usualReasons = []string{"", "Priority", "Resources", "JobArrayTaskLimit"}
 
 // wait returns once finished reports true, or the job has left the queue.
 func (d *driver) wait(ctx context.Context, job string, finished func() bool) error {

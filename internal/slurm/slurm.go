@@ -84,17 +84,22 @@ func Submit(ctx context.Context, a Array) (string, error) {
 // A Task is a member of an array that is waiting, running or being cleaned up.
 type Task struct {
 	Job    string // The array's number, as scancel takes it.
-	Reason string // Why it waits, such as "Priority"; "None" if it does not.
+	Ending bool   // It has finished or been cancelled, and its processes are being stopped.
+	Reason string // Why it waits, such as "Priority"; empty if it does not.
 }
 
 // Queue returns the unfinished tasks of the jobs with that name. Those that wait may count as one.
 func Queue(ctx context.Context, name string) ([]Task, error) {
-	out, err := call(ctx, nil, "squeue", "--noheader", "--all", "--name="+name, "--format=%F %r")
+	out, err := call(ctx, nil, "squeue", "--noheader", "--all", "--name="+name, "--format=%F %t %r")
 	var tasks []Task
 	for line := range strings.Lines(out) {
-		job, reason, _ := strings.Cut(strings.TrimSpace(line), " ")
+		job, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		state, reason, _ := strings.Cut(rest, " ")
+		if state != "PD" || reason == "None" {
+			reason = ""
+		}
 		if _, err := strconv.Atoi(job); err == nil {
-			tasks = append(tasks, Task{job, reason})
+			tasks = append(tasks, Task{Job: job, Ending: state == "CG", Reason: reason})
 		}
 	}
 	return tasks, err
