@@ -42,7 +42,7 @@ func newCorpus(data field.Dataset) (corpus, error) {
 	return corpus{data, shape[0], shape[1:], first.NumChannels(), first.Label.Boundary == field.Periodic}, nil
 }
 
-func (c corpus) frameSize() int { return product(c.space) * c.channels }
+func (c corpus) frameSize() int { return nn.Size(c.space) * c.channels }
 
 // at returns a trajectory that has the shape of the first, and no gaps.
 func (c corpus) at(i int) (*field.Field, error) {
@@ -122,7 +122,7 @@ func (c corpus) load(ctx context.Context, scales []units.Units) (*tensors.Tensor
 
 // channelsFirst standardises values [frames, points, channels] into to [frames, channels, points].
 func (c corpus) channelsFirst(to []float32, values []float64, scales []units.Units) {
-	points := product(c.space)
+	points := nn.Size(c.space)
 	for frame := range slices.Chunk(values, c.frameSize()) {
 		for channel, u := range scales {
 			for p := range points {

@@ -3,62 +3,30 @@ package mae
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
-	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
-	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/units"
 )
 
-// maxPrograms bounds the compiled programs that an evaluator keeps, one for each set of shapes.
-const maxPrograms = 64
-
 // An evaluator runs a trained network on batches of windows that have equally many visible patches.
 type evaluator struct {
 	network
 	units []units.Units
-
-	mu       sync.Mutex
-	state    *nn.State
-	programs map[string]*nn.Program
+	state *nn.State
+	cache nn.Cache
 }
 
 func newEvaluator(n network, scales []units.Units, weights map[string]store.Tensor) *evaluator {
-	return &evaluator{network: n, units: scales, state: nn.NewState(weights), programs: map[string]*nn.Program{}}
+	return &evaluator{network: n, units: scales, state: nn.NewState(weights)}
 }
 
 // run returns f's one output. name must tell f from any other function with the same input shapes.
 func (e *evaluator) run(name string, f func(nn.Scope, []*Node) *Node, inputs ...*tensors.Tensor) ([]float32, error) {
-	inputShapes := make([]shapes.Shape, len(inputs))
-	for i, t := range inputs {
-		inputShapes[i] = t.Shape()
-	}
-	name += fmt.Sprint(inputShapes)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.programs[name] == nil {
-		b, err := backend.Light()
-		if err != nil {
-			return nil, err
-		}
-		p, err := nn.Build(b, func(s nn.Scope, in []*Node) []*Node { return []*Node{f(s, in)} }, inputShapes...)
-		if err != nil {
-			return nil, err
-		}
-		if len(e.programs) == maxPrograms {
-			for _, old := range e.programs {
-				old.Close()
-			}
-			clear(e.programs)
-		}
-		e.programs[name] = p
-	}
-	out, err := e.programs[name].Run(e.state, inputs...)
+	out, err := e.cache.Run(name, func(s nn.Scope, in []*Node) []*Node { return []*Node{f(s, in)} }, e.state, inputs...)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package mae
 import (
 	"math"
 	"slices"
+
+	"github.com/goursat-lab/goursat/internal/nn"
 )
 
 // A geometry is how a window at one resolution divides into patches. Patches are numbered with the last
@@ -22,9 +24,9 @@ func (g geometry) counts() []int {
 	return counts
 }
 
-func (g geometry) patches() int   { return product(g.counts()) }
-func (g geometry) patchSize() int { return product(g.patch) * g.channels }
-func (g geometry) frameSize() int { return product(g.shape[1:]) * g.channels }
+func (g geometry) patches() int   { return nn.Size(g.counts()) }
+func (g geometry) patchSize() int { return nn.Size(g.patch) * g.channels }
+func (g geometry) frameSize() int { return nn.Size(g.shape[1:]) * g.channels }
 
 // offsets returns the place in a window's field values of each value of each patch, [patches][patchSize].
 func (g geometry) offsets() [][]int {
@@ -74,14 +76,6 @@ func windowStarts(frames, window int) []int {
 		starts = append(starts, min(start, frames-window))
 	}
 	return starts
-}
-
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
 }
 
 func ravel(at, shape []int) (i int) {

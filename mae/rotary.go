@@ -87,7 +87,7 @@ func longestWaves(axes int) [][]int {
 	const most = 8
 	shape := slices.Repeat([]int{2*most + 1}, axes)
 	var waves [][]int
-	for i := product(shape)/2 + 1; i < product(shape); i++ {
+	for i := nn.Size(shape)/2 + 1; i < nn.Size(shape); i++ {
 		wave := unravel(i, shape)
 		for k := range wave {
 			wave[k] -= most

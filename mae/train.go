@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 	"github.com/goursat-lab/goursat/internal/train"
@@ -96,8 +97,8 @@ func (c Config) spaces(set corpus) ([][]int, error) {
 		return nil, errors.New("the Galilean boost is for one space axis and one channel; set Augment.Boost to 0")
 	case c.Augment.Probability > 0 && set.periodic && slices.Max(set.space) > maxShifted:
 		return nil, fmt.Errorf("the data has %v points, and at most %d can be shifted; use mae.Resize, or set Augment.Probability to 0", set.space, maxShifted)
-	case c.Whiten > 0 && product(c.Patch)*set.channels > maxWhitened:
-		return nil, fmt.Errorf("a patch has %d values, and at most %d can be whitened; use a smaller Patch, or set Whiten to 0", product(c.Patch)*set.channels, maxWhitened)
+	case c.Whiten > 0 && nn.Size(c.Patch)*set.channels > maxWhitened:
+		return nil, fmt.Errorf("a patch has %d values, and at most %d can be whitened; use a smaller Patch, or set Whiten to 0", nn.Size(c.Patch)*set.channels, maxWhitened)
 	}
 	var spaces [][]int
 	for _, points := range slices.Sorted(slices.Values(c.Resolutions)) {

@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
-	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/backend"
 	"github.com/goursat-lab/goursat/internal/nn"
 	"github.com/goursat-lab/goursat/internal/solver"
 	"github.com/goursat-lab/goursat/internal/store"
@@ -27,41 +24,16 @@ type evaluator struct {
 	network
 	units []units.Units
 	state *nn.State
-
-	mu       sync.Mutex
-	programs map[string]*nn.Program
+	cache nn.Cache
 }
 
 func newEvaluator(n network, u []units.Units, weights map[string]store.Tensor) *evaluator {
-	return &evaluator{network: n, units: u, state: nn.NewState(weights), programs: map[string]*nn.Program{}}
+	return &evaluator{network: n, units: u, state: nn.NewState(weights)}
 }
 
 // run runs f, building it the first time that it meets this name with these shapes.
 func (e *evaluator) run(name string, f nn.Func, inputs ...*tensors.Tensor) ([][]float32, error) {
-	p, err := e.program(name, f, inputs)
-	if err != nil {
-		return nil, err
-	}
-	return p.Run(e.state, inputs...)
-}
-
-func (e *evaluator) program(name string, f nn.Func, inputs []*tensors.Tensor) (*nn.Program, error) {
-	in := make([]shapes.Shape, len(inputs))
-	for i, t := range inputs {
-		in[i] = t.Shape()
-	}
-	name += fmt.Sprint(in)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if p := e.programs[name]; p != nil {
-		return p, nil
-	}
-	b, err := backend.Light()
-	if err != nil {
-		return nil, err
-	}
-	e.programs[name], err = nn.Build(b, f, in...)
-	return e.programs[name], err
+	return e.cache.Run(name, f, e.state, inputs...)
 }
 
 // states is h on a lattice: for each window, [nodes × frames, Latent].

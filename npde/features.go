@@ -47,18 +47,10 @@ func (e *evaluator) encoded(features dense.Matrix) (dense.Matrix, error) {
 func (n network) bins() []int {
 	places := n.grid[1:].Shape()
 	most := max(64*min(len(places)*len(places), 4)/n.channels, 4)
-	for product(places) > most {
+	for nn.Size(places) > most {
 		places[slices.Index(places, slices.Max(places))]--
 	}
 	return append([]int{min(n.frames, 9)}, places...)
-}
-
-func product(sizes []int) int {
-	p := 1
-	for _, n := range sizes {
-		p *= n
-	}
-	return p
 }
 
 // components returns the leading principal components of the windows. Component k is scaled by
@@ -113,7 +105,7 @@ func (s *samples) pool(trajectory int, bins []int, rows *dense.Matrix) error {
 		}
 		binOf = next
 	}
-	size := product(bins)
+	size := nn.Size(bins)
 	for _, window := range windows {
 		sums, counts := make([]float64, s.channels*size), make([]float64, s.channels*size)
 		for i, bin := range binOf {

@@ -25,3 +25,12 @@ func (s Scope) Hidden(x *Node, width, depth int, activation func(*Node) *Node) *
 
 // MeanSquare is the mean of x² over all axes.
 func MeanSquare(x *Node) *Node { return ReduceAllMean(Square(x)) }
+
+// Size returns the number of values in an array of the given shape.
+func Size(shape []int) int {
+	n := 1
+	for _, length := range shape {
+		n *= length
+	}
+	return n
+}

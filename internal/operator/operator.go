@@ -35,7 +35,7 @@ func Gelu(x *Node) *Node {
 // Along multiplies one axis of x by the matrix m [to, from], given row by row.
 func Along(x *Node, axis int, m []float32) *Node {
 	dims := slices.Clone(x.Shape().Dimensions)
-	outer, from := product(dims[:axis]), dims[axis]
+	outer, from := nn.Size(dims[:axis]), dims[axis]
 	dims[axis] = len(m) / from
 	matrix := Reshape(Const(x.Graph(), m), -1, from)
 	if outer == 1 {
@@ -61,14 +61,6 @@ func modulation(s nn.Scope, name string, condition, x *Node) *Node {
 
 // points returns the sizes of x's space axes.
 func points(x *Node) []int { return x.Shape().Dimensions[:x.Rank()-2] }
-
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
-}
 
 func within(name string, value, most int) error {
 	if value < 1 || value > most {

@@ -65,7 +65,7 @@ func TestSpectralLayerAgreesWithFFT(t *testing.T) {
 	const batch, width, modes = 2, 3, 3
 	condition := []float32{4, -7}
 	for _, space := range [][]int{{16}, {9}, {4}, {8, 10}, {7, 5}} {
-		nx, ny := space[0], product(space[1:])
+		nx, ny := space[0], nn.Size(space[1:])
 		x := noise(rand.New(rand.NewPCG(1, 1)), nx*ny*batch*width)
 		got, w := evaluate(func(s nn.Scope, x *Node) *Node {
 			return spectral(s, x, Reshape(Const(x.Graph(), condition), batch, 1), modes)
@@ -179,11 +179,11 @@ func job(net Network, steps, batch, channels int, space ...int) (train.Job, trai
 		return nn.MeanSquare(Sub(net.Apply(s, in[0], in[1], channels), want))
 	}}
 	draw := func(_ int, rng *rand.Rand) ([]*tensors.Tensor, error) {
-		u, signs, phases := make([]float32, product(dims)), make([]float32, batch), noise(rng, batch)
+		u, signs, phases := make([]float32, nn.Size(dims)), make([]float32, batch), noise(rng, batch)
 		for i := range u {
 			b, p := i/channels%batch, i/(batch*channels)
 			signs[b] = float32(2*(b%2) - 1)
-			u[i] = float32(math.Sqrt2 * math.Sin(9*float64(phases[b])+2*math.Pi*float64(p/product(space[1:]))/float64(space[0])))
+			u[i] = float32(math.Sqrt2 * math.Sin(9*float64(phases[b])+2*math.Pi*float64(p/nn.Size(space[1:]))/float64(space[0])))
 		}
 		return []*tensors.Tensor{tensors.FromFlatDataAndDimensions(u, dims...), tensors.FromFlatDataAndDimensions(signs, batch, 1)}, nil
 	}
