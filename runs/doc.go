@@ -12,7 +12,9 @@
 //
 // [Sweep] calls a trial for every seed at every combination of the factors made by [Vary], and
 // returns a [Table]. The sweep itself stores nothing: its trials reuse runs through the calls they make.
-// [WithSlurm] runs the same sweep as a job array on a cluster.
+// [Parallel] runs several trials at once, and [WithSlurm] runs them as a job array on a cluster.
+// [Table.Summary] and [Table.Compare] give means and paired differences, which [Summary.Typeset] and
+// [Comparison.Typeset] set for a paper.
 //
 // # Progress
 //

@@ -1,4 +1,3 @@
-// Package arrayfile is what every format of gridded data looks like to package datasets.
 package arrayfile
 
 // A File holds named numeric arrays. It is not safe for concurrent use.

@@ -1,4 +1,3 @@
-// Package nn builds and runs graphs whose named weights are declared where they are used.
 package nn
 
 import (

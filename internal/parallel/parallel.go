@@ -1,4 +1,3 @@
-// Package parallel spreads independent jobs over the cores.
 package parallel
 
 import (

@@ -1,5 +1,3 @@
-// Package pod is the proper orthogonal decomposition of whole trajectories, and its fit to readings.
-// It serves classical.POD, and gives the Neural PDE's search its start.
 package pod
 
 import (
@@ -125,8 +123,8 @@ func (b *Basis) Coefficients(trajectories [][]float32) dense.Matrix {
 	return all
 }
 
-// Covers reports whether a point lies less than a mean step outside the grid.
-func (b *Basis) Covers(at []float64) bool {
+// covers reports whether a point lies less than a mean step outside the grid.
+func (b *Basis) covers(at []float64) bool {
 	for k, a := range b.grid {
 		first, last := a.Bounds()
 		if max(first-at[k], at[k]-last) > 0.999*(last-first)/float64(max(len(a.Coords)-1, 1)) {
@@ -139,7 +137,7 @@ func (b *Basis) Covers(at []float64) bool {
 // LeftOut returns the standard deviation that the modes leave out at a point, in the channel's unit. It is
 // large where the training fields were rough, and 0 where there are no modes.
 func (b *Basis) LeftOut(at []float64, channel int) float64 {
-	if b == nil || !b.Covers(at) {
+	if b == nil || !b.covers(at) {
 		return 0
 	}
 	_, rest := b.row(at, channel, make([]float64, b.modes.Cols))

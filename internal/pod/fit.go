@@ -146,7 +146,7 @@ func (d design) solve(trust []float64) (fit, error) {
 // disagree with the rest. It reads about a thousand of them, which fix the coefficients well.
 func (b *Basis) Weigh(readings []field.Reading) (Evidence, error) {
 	readings = slices.DeleteFunc(slices.Clone(readings), func(p field.Reading) bool {
-		return !b.Covers(p.At) || math.Abs(float64(b.units[p.Channel].Standardise(p.Value))) > 100
+		return !b.covers(p.At) || math.Abs(float64(b.units[p.Channel].Standardise(p.Value))) > 100
 	})
 	if len(readings) == 0 {
 		return Evidence{Precision: skyline.Full(b.modes.Cols), Pull: make([]float64, b.modes.Cols)}, nil

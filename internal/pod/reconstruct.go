@@ -22,7 +22,7 @@ func (b *Basis) Reconstruct(r field.Readings) (*field.Reconstruction, error) {
 			axes, r.NumChannels(), len(b.grid), len(b.units))
 	}
 	for _, p := range r.Points {
-		if !b.Covers(p.At) {
+		if !b.covers(p.At) {
 			return nil, outside(p.At)
 		}
 	}
@@ -57,7 +57,7 @@ type estimate struct {
 func (e estimate) each(points []float64, visit func(u units.Units, row []float64, value, rest float64)) error {
 	row := make([]float64, e.modes.Cols)
 	for at := range slices.Chunk(points, len(e.grid)) {
-		if !e.Covers(at) {
+		if !e.covers(at) {
 			return outside(at)
 		}
 		for c, u := range e.units {

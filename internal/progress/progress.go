@@ -1,4 +1,3 @@
-// Package progress carries reports from long computations to whatever displays them.
 package progress
 
 import (

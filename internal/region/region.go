@@ -1,4 +1,3 @@
-// Package region tells where in space a field exists, such as at sea and not on land.
 package region
 
 import (

@@ -1,4 +1,3 @@
-// Package selfcheck tests that the chosen backend gives the Go backend's numbers.
 package selfcheck
 
 import (

@@ -76,9 +76,6 @@ func Do(ctx context.Context, spec Spec, compute func(run *Run) (Artifact, error)
 	return &Result{Artifact: a, Manifest: m, Dir: run.dir, Computed: true}, nil
 }
 
-// Dir returns the run's folder, which does not exist until something is stored in it.
-func (r *Run) Dir() string { return r.dir }
-
 // Resume returns the last checkpoint, if there is one. Under [WithForce], those of earlier
 // attempts do not count.
 func (r *Run) Resume() (Artifact, bool) {

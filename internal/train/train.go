@@ -1,4 +1,3 @@
-// Package train is the one training loop: optimiser, schedule, checkpoints, progress and divergence.
 package train
 
 import (

@@ -1,4 +1,3 @@
-// Package arraytest holds the checks that the tests of several file formats share.
 package arraytest
 
 import (

@@ -1,4 +1,3 @@
-// Package slurmtest starts a private Slurm of one node for a test.
 package slurmtest
 
 import (
@@ -91,7 +90,7 @@ func Start(t *testing.T) {
 	})
 	t.Cleanup(func() { // A job would outlive the daemons.
 		Run(t, "scancel", "--partition=main")
-		AwaitEmpty(t)
+		awaitEmpty(t)
 	})
 }
 
@@ -144,8 +143,8 @@ func Await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-// AwaitEmpty returns once no job is left.
-func AwaitEmpty(t *testing.T) {
+// awaitEmpty returns once no job is left.
+func awaitEmpty(t *testing.T) {
 	t.Helper()
 	Await(t, "the queue to empty", func() bool { return Run(t, "squeue", "--noheader") == "" })
 }

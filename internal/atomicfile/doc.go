@@ -1,0 +1,2 @@
+// Package atomicfile writes files so that a crash leaves the old contents or the new, never a part.
+package atomicfile

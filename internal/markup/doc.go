@@ -1,0 +1,2 @@
+// Package markup escapes Unicode text, so that LaTeX and Markdown show it as it is.
+package markup

@@ -1,0 +1,2 @@
+// Package parallel spreads independent jobs over the cores.
+package parallel

@@ -1,0 +1,2 @@
+// Package progress carries reports from long computations to whatever displays them.
+package progress

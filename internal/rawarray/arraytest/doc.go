@@ -1,0 +1,2 @@
+// Package arraytest holds the checks that the tests of several file formats share.
+package arraytest

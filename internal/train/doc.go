@@ -1,0 +1,2 @@
+// Package train is the one training loop: optimiser, schedule, checkpoints, progress and divergence.
+package train
