@@ -15,5 +15,5 @@
 // # Is pretraining worth it?
 //
 // An encoder's [Mode] is [Random], [Frozen] or [FineTuned]. The first and the last have the same
-// network and take the same Steps. For features the last also takes HeadSteps, so give the first more Steps too.
+// network and take the same steps, so the gap between them is what pretraining gave.
 package downstream
