@@ -104,4 +104,3 @@ func (c Config) lazyAdam(s nn.Scope, grad *Node, now clock) *Node {
 	second := average(s, "second", Square(grad), MulScalar(used, 1-c.beta2()))
 	return Mul(c.adamDirection(first, second, now.beta1, MaxScalar(next, 1)), used)
 }
-
