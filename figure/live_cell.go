@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,10 +25,30 @@ type cellDisplay struct {
 	// send replaces the output. If last, the process may end as soon as send returns.
 	send func(page, plain string, last bool)
 
-	history []string // Notes, and summaries of finished tasks.
-	dropped int      // The number of lines that history no longer holds.
+	history []historyLine // Notes, and summaries of finished tasks.
+	dropped int           // The number of lines that history no longer holds.
 	tasks   []task
 	curve   string // The latest loss curve, as an HTML image.
+}
+
+// A historyLine is a message, and the number of later warnings that differed from it in their numbers alone.
+type historyLine struct {
+	text  string
+	alike int
+}
+
+func (l historyLine) String() string {
+	if l.alike == 0 {
+		return l.text
+	}
+	return fmt.Sprintf("%s (and %d more like it)", l.text, l.alike)
+}
+
+var numerals = regexp.MustCompile(`\b\d[\d.]*`)
+
+// covers reports whether l already says what text does. In a sweep, every fit may give the same warning.
+func (l historyLine) covers(text string) bool {
+	return text == l.text || strings.HasPrefix(text, "warning: ") && slices.Equal(numerals.Split(text, -1), numerals.Split(l.text, -1))
 }
 
 func newCell() *cellDisplay {
@@ -69,17 +90,22 @@ func (d *cellDisplay) finished(t task) {
 }
 
 func (d *cellDisplay) note(text string) {
-	if text = oneLine(text); slices.Contains(d.history, text) {
+	text = oneLine(text)
+	switch i := slices.IndexFunc(d.history, func(l historyLine) bool { return l.covers(text) }); {
+	case i < 0:
+		d.remember(text)
+	case d.history[i].text == text:
 		return
+	default:
+		d.history[i].alike++
 	}
-	d.remember(text)
 	if len(d.tasks) == 0 { // Else it goes with their next update.
 		d.redraw(true)
 	}
 }
 
 func (d *cellDisplay) remember(line string) {
-	if d.history = append(d.history, line); len(d.history) > maxHistory {
+	if d.history = append(d.history, historyLine{text: line}); len(d.history) > maxHistory {
 		d.history, d.dropped = d.history[1:], d.dropped+1
 	}
 }
@@ -90,7 +116,9 @@ func (d *cellDisplay) redraw(last bool) {
 	if d.dropped > 0 {
 		plain = append(plain, fmt.Sprintf("(%d earlier)", d.dropped))
 	}
-	plain = append(plain, d.history...)
+	for _, line := range d.history {
+		plain = append(plain, line.String())
+	}
 	for _, line := range plain {
 		fmt.Fprintf(&page, "<div>%s</div>", code(line))
 	}

@@ -119,6 +119,20 @@ func TestCellKeepsAShortHistory(t *testing.T) {
 	}
 }
 
+func TestCellCountsWarningsThatDifferInNumbersAlone(t *testing.T) {
+	outputs := inCell(t, func(ctx context.Context) {
+		progress.Note(ctx, "submitted job 7")
+		for i := range 20 {
+			progress.Note(ctx, "warning: u1 misses by %.1f%%", 9.5+float64(i))
+		}
+		progress.Note(ctx, "warning: u2 misses by 3%%")
+	})
+	want := "submitted job 7\nwarning: u1 misses by 9.5% (and 19 more like it)\nwarning: u2 misses by 3%"
+	if got := outputs[len(outputs)-1].plain; got != want {
+		t.Errorf("the cell ends with\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestConcurrentReports(t *testing.T) {
 	outputs := inCell(t, func(ctx context.Context) {
 		meter := progress.Start(ctx, "sweep", 8, 8)
