@@ -66,7 +66,7 @@ func checkSIMD(info backend.Info) Check {
 		return Check{"SIMD", OK, "on", ""}
 	}
 	return Check{"SIMD", Warning, "off, so the Go backend is about ten times slower",
-		"build with make, or with GOTOOLCHAIN=" + kernel.Toolchain + " GOEXPERIMENT=simd"}
+		`after "go install", run "goursat setup"; else build with make, or with GOTOOLCHAIN=` + kernel.Toolchain + " GOEXPERIMENT=simd"}
 }
 
 func checkGPU(info backend.Info) Check {

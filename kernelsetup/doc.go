@@ -9,6 +9,7 @@
 // Every function here works on the checkout that holds the working directory,
 // else the one that holds the running program, else the one whose kernel was
 // last installed for the user. Its tools are in its .tools folder.
+// Where there is none, as after "go install", [Install] makes one.
 //
 // # Failing cells
 //

@@ -13,11 +13,14 @@ import (
 func newLabCommand() *cobra.Command {
 	var opts kernelsetup.LabOptions
 	cmd := &cobra.Command{
-		Use:   "lab",
+		Use:   "lab [FOLDER]",
 		Short: "Open JupyterLab on the notebooks",
-		Long:  "Open JupyterLab on the checkout's notebooks. It listens on loopback only, and prints\nits address with a token. Ctrl-C stops it.",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Long:  "Open JupyterLab on the notebooks, or on a folder of your own. It listens on loopback\nunless --ip says otherwise, and prints its address with a token. Ctrl-C stops it.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				opts.Dir = args[0]
+			}
 			ctx := cmd.Context()
 			if !signal.Ignored(syscall.SIGHUP) { // Closing the terminal stops the server, except under nohup.
 				var stop context.CancelFunc
@@ -28,6 +31,7 @@ func newLabCommand() *cobra.Command {
 			return kernelsetup.Lab(ctx, opts)
 		},
 	}
+	cmd.Flags().StringVar(&opts.IP, "ip", "127.0.0.1", "the `ADDRESS` to listen on; 0.0.0.0 is for a container")
 	cmd.Flags().IntVar(&opts.Port, "port", 8888, "the first port to try")
 	cmd.Flags().BoolVar(&opts.NoBrowser, "no-browser", false, "only print the address")
 	return cmd

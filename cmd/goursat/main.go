@@ -16,6 +16,7 @@ import (
 )
 
 func main() {
+	handOver()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks the job to save its work and stop; a second one kills it.
 	context.AfterFunc(ctx, stop)

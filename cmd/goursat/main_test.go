@@ -40,7 +40,9 @@ func TestBadInputGetsOneMessage(t *testing.T) {
 		"the knobs are rate, seed": {"run", notebook, "--set", "rates=[]int{1,2}"},
 		"make setup":               {"run", notebook},
 		"the port is 70000":        {"lab", "--port", "70000"},
-		"no Goursat checkout":      {"setup"},
+		"install Go":               {"setup"},
+		"want an IP address":       {"lab", "--ip", "everywhere"},
+		"not a folder":             {"lab", notebook},
 	} {
 		stdout, stderr, status := goursat(t, args...)
 		if status == 0 || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {

@@ -3,20 +3,26 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/gomlx/go-xla/pkg/installer"
 	"github.com/spf13/cobra"
 
+	"github.com/goursat-lab/goursat/internal/library"
 	"github.com/goursat-lab/goursat/kernelsetup"
 )
 
 func newSetupCommand() *cobra.Command {
 	var xla bool
+	var opts kernelsetup.InstallOptions
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: `Install the Jupyter kernel "Go (Goursat)"`,
-		Long: `Install the Jupyter kernel "Go (Goursat)" for this checkout, with the Go toolchain,
-GoNB, JupyterLab and HDF5 that it needs. Running it again takes seconds.`,
+		Long: `Install the Jupyter kernel "Go (Goursat)", with the Go toolchain, GoNB, JupyterLab
+and HDF5 that it needs. Running it again takes seconds.
+
+In a checkout, cells import that checkout. After "go install", set-up fetches the source
+and copies the notebooks to ~/goursat-notebooks. It never overwrites one that you edited.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			done := `The kernel "Go (Goursat)" is ready. Open it with "goursat lab".`
@@ -24,7 +30,8 @@ GoNB, JupyterLab and HDF5 that it needs. Running it again takes seconds.`,
 			if xla {
 				done, err = `XLA is installed. Check it with "goursat doctor".`, installXLA(cmd.Context())
 			} else {
-				err = kernelsetup.Install(cmd.Context(), cmd.ErrOrStderr())
+				opts.Log = cmd.ErrOrStderr()
+				err = kernelsetup.Install(cmd.Context(), opts)
 			}
 			if err != nil {
 				return err
@@ -34,7 +41,17 @@ GoNB, JupyterLab and HDF5 that it needs. Running it again takes seconds.`,
 		},
 	}
 	cmd.Flags().BoolVar(&xla, "xla", false, "instead, download XLA's plugins for this machine's CPU and NVIDIA GPU")
+	cmd.Flags().StringVar(&opts.Notebooks, "notebooks", "", "copy the notebooks to `FOLDER`, which \"goursat lab\" then opens")
+	cmd.MarkFlagsMutuallyExclusive("xla", "notebooks")
 	return cmd
+}
+
+// handOver lets the build that set-up made do the work of a program from "go install", which has
+// neither SIMD nor HDF5. Set-up itself stays here, so that it can mend that build.
+func handOver() {
+	if len(os.Args) > 1 && os.Args[1] != "setup" {
+		library.HandOver()
+	}
 }
 
 // installXLA downloads the PJRT plugins to the user's folder in which the backend looks for them.

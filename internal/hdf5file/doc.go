@@ -12,4 +12,4 @@ import "errors"
 
 // ErrUnavailable is the error of a build without HDF5.
 var ErrUnavailable = errors.New(`this build has no HDF5, which .h5, NetCDF-4 and MATLAB v7.3 files need; ` +
-	`use the bin/goursat that "make setup" builds, or build with "-tags hdf5"`)
+	`run "goursat setup" after "go install", use the bin/goursat that "make setup" builds, or build with "-tags hdf5"`)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/goursat-lab/goursat/internal/library"
 )
 
 // setup is one run of [Install].
@@ -59,7 +61,7 @@ func (s *setup) install(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, step := range []func(context.Context) error{s.findGo, s.provideNative, s.buildTools, s.warmCache} {
+	for _, step := range []func(context.Context) error{s.findGo, s.provideNative, s.buildTools, s.warmCache, s.configureLab} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -105,21 +107,23 @@ func (s *setup) findGo(ctx context.Context) error {
 	env["GOFLAGS"] = "-buildvcs=false -ldflags=-s -tags=hdf5"
 	env["GOPROXY"] = "off"
 
+	// GoNB's log would fill the terminal with false alarms, among them a stack trace at each shutdown.
+	quiet := []string{"-logtostderr=false", "-log_file=" + os.DevNull, "-stderrthreshold=FATAL"}
 	s.kernel = &Kernel{
-		Argv:          []string{filepath.Join(bin, "gonb"), "-kernel", "{connection_file}", "-go_work=" + s.checkout, "-raw_error"},
+		Argv:          append([]string{filepath.Join(bin, "gonb"), "-kernel", "{connection_file}", "-go_work=" + s.checkout, "-raw_error"}, quiet...),
 		DisplayName:   DisplayName,
 		Language:      "go",
 		InterruptMode: "message",
 		Env:           env,
 	}
-	s.kernel.Metadata.Layout = Layout{Version: formatVersion, Checkout: s.checkout, Go: filepath.Join(goBin, "go")}
+	s.kernel.Metadata.Layout = Layout{Version: formatVersion, Checkout: s.checkout, Go: filepath.Join(goBin, "go"), Notebooks: ChosenNotebooks(s.checkout)}
 	return nil
 }
 
-// goOnline is [Kernel.Go] with the user's own module proxy.
+// goOnline is [Kernel.Go] with the user's own module proxy, and without any workspace around the checkout.
 func (s *setup) goOnline(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := s.kernel.Go(ctx, dir, args...)
-	cmd.Env = append(cmd.Env, "GOPROXY="+os.Getenv("GOPROXY"))
+	cmd.Env = append(cmd.Env, "GOPROXY="+os.Getenv("GOPROXY"), "GOWORK=off")
 	return cmd
 }
 
@@ -130,11 +134,11 @@ func (s *setup) buildTools(ctx context.Context) error {
 	if _, err := os.Stat(filepath.Join(bin, "gopls")); err != nil {
 		s.logf("Building GoNB, goimports and gopls, which takes a few minutes")
 	}
-	for _, tool := range []struct{ module, pattern string }{
-		{s.checkout, "github.com/janpfeifer/gonb"},
-		{filepath.Join(s.checkout, "tools", "kernel"), "tool"},
+	for _, tool := range []struct{ modfile, pattern string }{
+		{"go.mod", "github.com/janpfeifer/gonb"},
+		{"tools/kernel.mod", "tool"},
 	} {
-		cmd := s.goOnline(ctx, tool.module, "build", "-o", bin+string(filepath.Separator), tool.pattern)
+		cmd := s.goOnline(ctx, s.checkout, "build", "-modfile="+tool.modfile, "-o", bin+string(filepath.Separator), tool.pattern)
 		cmd.Env = append(cmd.Env, "CGO_CFLAGS=", "CGO_LDFLAGS=") // They use no HDF5.
 		if err := run(cmd); err != nil {
 			return fmt.Errorf("building the kernel's tools: %w", err)
@@ -155,6 +159,16 @@ func (s *setup) warmCache(ctx context.Context) error {
 	// Unlike go build, this compiles without linking the commands.
 	if err := run(s.goOnline(ctx, s.checkout, "list", "-export", "./...")); err != nil {
 		return fmt.Errorf("compiling Goursat: %w", err)
+	}
+	return nil
+}
+
+// BuildCommand builds the checkout's bin/goursat, with the kernel's SIMD and HDF5.
+func (k *Kernel) BuildCommand(ctx context.Context) error {
+	cmd := k.Go(ctx, k.Metadata.Checkout, "build", "-o", library.Command(k.Metadata.Checkout), "./cmd/goursat")
+	cmd.Env = append(cmd.Env, "GOWORK=off")
+	if err := run(cmd); err != nil {
+		return fmt.Errorf("building the goursat command: %w", err)
 	}
 	return nil
 }

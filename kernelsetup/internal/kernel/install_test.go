@@ -20,7 +20,7 @@ type fakeMachine struct {
 func newFakeMachine(t *testing.T) *fakeMachine {
 	t.Helper()
 	m := &fakeMachine{t: t, checkout: filepath.Join(t.TempDir(), "o'my lab"), bin: t.TempDir()}
-	if err := os.MkdirAll(filepath.Join(m.checkout, "tools", "kernel"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(m.checkout, "tools"), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"mkdir", "cp", "sh"} {
@@ -238,5 +238,19 @@ func TestShellGetsTheKernelsFlags(t *testing.T) {
 	got, err := output(exec.Command("sh", "-c", `. "$0"; echo "$CGO_LDFLAGS"`, filepath.Join(m.checkout, ".tools/env.sh")))
 	if err != nil || got != k.Env["CGO_LDFLAGS"] {
 		t.Errorf("the shell has %q (%v), want %q", got, err, k.Env["CGO_LDFLAGS"])
+	}
+}
+
+func TestSetUpKeepsTheChosenNotebooks(t *testing.T) {
+	m := newFakeMachine(t)
+	m.program("conda", condaScript)
+	k := m.mustInstall()
+	for _, dir := range []string{t.TempDir(), filepath.Join(m.checkout, "notebooks")} {
+		if err := k.SetNotebooks(dir); err != nil {
+			t.Fatal(err)
+		}
+		if k = m.mustInstall(); k.Notebooks() != dir {
+			t.Errorf("the lab would open %s, want %s", k.Notebooks(), dir)
+		}
 	}
 }

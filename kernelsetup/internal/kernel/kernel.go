@@ -19,15 +19,14 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/mod/modfile"
-
 	"github.com/goursat-lab/goursat/internal/atomicfile"
+	"github.com/goursat-lab/goursat/internal/library"
 )
 
 const (
 	Name        = "goursat"      // The kernel's name in a notebook's metadata.
 	DisplayName = "Go (Goursat)" // The kernel's name in Jupyter's menus.
-	Module      = "github.com/goursat-lab/goursat"
+	Module      = library.Module
 
 	// Toolchain is the Go release that builds cells. The Makefile names it too.
 	Toolchain = "go1.27.3"
@@ -57,6 +56,8 @@ type Layout struct {
 	Go        string   `json:"go"`
 	NBConvert []string `json:"nbconvert"` // The command that executes a notebook.
 	Lab       []string `json:"lab"`       // The command that serves notebooks to a browser.
+
+	Notebooks string `json:"notebooks,omitempty"` // The folder that the lab opens, if not the checkout's own.
 }
 
 func toolsDir(checkout string) string { return filepath.Join(checkout, ".tools") }
@@ -64,6 +65,8 @@ func binDir(checkout string) string   { return filepath.Join(toolsDir(checkout),
 
 // dataDir is the checkout's private Jupyter data directory.
 func dataDir(checkout string) string { return filepath.Join(toolsDir(checkout), "jupyter") }
+
+func configDir(checkout string) string { return filepath.Join(dataDir(checkout), "config") }
 
 func specPath(dataDir string) string { return filepath.Join(dataDir, "kernels", Name, "kernel.json") }
 
@@ -98,12 +101,12 @@ func FindCheckout() (string, error) {
 	for _, start := range starts {
 		dir, err := filepath.EvalSymlinks(start)
 		for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if mod, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(mod) == Module {
+			if library.IsSource(dir) {
 				return dir, nil
 			}
 		}
 	}
-	return "", fmt.Errorf("%w, and there is no Goursat checkout here", ErrNotSetUp)
+	return "", ErrNotSetUp
 }
 
 // Find returns the kernel of the checkout that [FindCheckout] names.
@@ -190,8 +193,7 @@ func (k *Kernel) Go(ctx context.Context, dir string, args ...string) *exec.Cmd {
 func (k *Kernel) Jupyter(ctx context.Context, dir string, command []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], args)...)
 	cmd.Dir = dir
-	data := dataDir(k.Metadata.Checkout)
-	cmd.Env = append(cmd.Environ(), "JUPYTER_PATH="+data, "JUPYTER_CONFIG_DIR="+filepath.Join(data, "config"))
+	cmd.Env = append(cmd.Environ(), "JUPYTER_PATH="+dataDir(k.Metadata.Checkout), "JUPYTER_CONFIG_DIR="+configDir(k.Metadata.Checkout))
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	return cmd
 }

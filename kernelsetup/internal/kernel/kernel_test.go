@@ -47,7 +47,7 @@ func TestFind(t *testing.T) {
 
 	wantNotSetUp(m.checkout)
 	k := m.mustInstall()
-	wantFound(filepath.Join(m.checkout, "tools", "kernel"))
+	wantFound(filepath.Join(m.checkout, "tools"))
 	wantNotSetUp(elsewhere)
 	if err := k.Register(); err != nil {
 		t.Fatal(err)

@@ -1,3 +1,5 @@
+// The programs that GoNB calls, built with "go build -modfile". As a module in a folder of
+// its own this would be left out of what "go install" fetches.
 module github.com/goursat-lab/goursat/tools/kernel
 
 go 1.26.0
