@@ -18,7 +18,7 @@ import (
 const maxHistory = 8
 
 // lossStyle keeps the loss curve small, for it is drawn every second and stays in the notebook.
-var lossStyle = style{title: 8, label: 8, tick: 7, curves: vg.Point{X: 230, Y: 70}}
+var lossStyle = style{title: 8, label: 8, tick: 7, narrowest: 230, curves: vg.Point{X: 230, Y: 70}}
 
 // A cellDisplay keeps all progress of a cell in one output, which it replaces at each change.
 type cellDisplay struct {

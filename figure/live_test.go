@@ -2,7 +2,9 @@ package figure
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
+	"image/png"
 	"math"
 	"os"
 	"path/filepath"
@@ -153,6 +155,14 @@ func TestAnyLossHasACurve(t *testing.T) {
 		if lossImage(task{Update: runs.Update{Loss: loss}}) == "" {
 			t.Errorf("the loss %v has no curve", loss)
 		}
+	}
+}
+
+func TestLossCurveIsWide(t *testing.T) {
+	_, encoded, _ := strings.Cut(lossImage(task{Update: runs.Update{Loss: []float64{3, 2, 1}}}), "base64,")
+	size, err := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.TrimSuffix(encoded, `">`))))
+	if err != nil || size.Width < 2*size.Height {
+		t.Errorf("the curve has %d × %d pixels (error %v)", size.Width, size.Height, err)
 	}
 }
 
