@@ -71,7 +71,7 @@ func TestRunsFromListToDelete(t *testing.T) {
 		"show":                   "want one",
 		"compare " + keys[0]:     "want 2 to",
 		"export":                 "--out is missing",
-		"list --kind modle":      "there are model",
+		"list --kind mdoel":      "there are model",
 		"list --status old":      "want one of",
 		"list --older-than 30":   "such as 12h",
 		"list --last -1":         "1 or more",
