@@ -22,7 +22,7 @@ import (
 )
 
 // A front end that knows nothing of our set-up, as an editor started from the
-// desktop, runs a cell that imports the checkout and examines its own process.
+// desktop, runs a cell that uses the checkout without an import, and examines its own process.
 func TestPlainJupyterRunsACellWithSIMD(t *testing.T) {
 	k := kerneltest.Require(t)
 	userDir := t.TempDir()
@@ -30,8 +30,7 @@ func TestPlainJupyterRunsACellWithSIMD(t *testing.T) {
 	if err := k.Register(); err != nil {
 		t.Fatal(err)
 	}
-	path := writeNotebook(t, `import "`+kernel.Module+`/kernelsetup"
-%%
+	path := writeNotebook(t, `%%
 for _, check := range kernelsetup.Diagnose(context.Background()) {
 	fmt.Printf("%s is %s; %s\n", check.Name, check.Status, check.Detail)
 }`)

@@ -97,7 +97,7 @@ func (s *setup) findGo(ctx context.Context) error {
 	}
 
 	goBin, bin := filepath.Join(env["GOROOT"], "bin"), binDir(s.checkout)
-	env["PATH"] = strings.Join([]string{bin, goBin, "${PATH}", filepath.Dir(compilerPath)}, ":")
+	env["PATH"] = strings.Join([]string{quickDir(s.checkout), bin, goBin, "${PATH}", filepath.Dir(compilerPath)}, ":")
 	env["GOTOOLCHAIN"] = Toolchain
 	env["GOEXPERIMENT"] = "simd"
 	env["GOMLX_NO_AUTO_INSTALL"] = "1"
@@ -128,17 +128,18 @@ func (s *setup) goOnline(ctx context.Context, dir string, args ...string) *exec.
 }
 
 // buildTools builds GoNB, at the version whose display package our own code
-// uses, and the two programs that it calls.
+// uses, and the programs that it calls.
 func (s *setup) buildTools(ctx context.Context) error {
 	bin := binDir(s.checkout)
 	if _, err := os.Stat(filepath.Join(bin, "gopls")); err != nil {
 		s.logf("Building GoNB, goimports and gopls, which takes a few minutes")
 	}
-	for _, tool := range []struct{ modfile, pattern string }{
-		{"go.mod", "github.com/janpfeifer/gonb"},
-		{"tools/kernel.mod", "tool"},
+	for _, tool := range []struct{ modfile, pattern, out string }{
+		{"go.mod", "github.com/janpfeifer/gonb", bin + "/"},
+		{"tools/kernel.mod", "tool", bin + "/"},
+		{"go.mod", "./kernelsetup/internal/quickimports", filepath.Join(quickDir(s.checkout), "goimports")},
 	} {
-		cmd := s.goOnline(ctx, s.checkout, "build", "-modfile="+tool.modfile, "-o", bin+string(filepath.Separator), tool.pattern)
+		cmd := s.goOnline(ctx, s.checkout, "build", "-modfile="+tool.modfile, "-o", tool.out, tool.pattern)
 		cmd.Env = append(cmd.Env, "CGO_CFLAGS=", "CGO_LDFLAGS=") // They use no HDF5.
 		if err := run(cmd); err != nil {
 			return fmt.Errorf("building the kernel's tools: %w", err)
