@@ -1,10 +1,11 @@
 //go:build ignore
 
-// Gen writes ops.go: the forwarding methods of backends.StandardOps that are not written by hand.
+// Gen writes ops.go: the methods of backends.StandardOps that are not written by hand.
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -22,6 +23,8 @@ func main() {
 package gocpu
 
 import (
+	"slices"
+
 	"github.com/gomlx/compute"
 	cdtypes "github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/backends"
@@ -38,20 +41,37 @@ import (
 		if slices.Contains([]string{"Pad", "DotGeneral", "RNGBitGenerator", "ConvertDType"}, m.Name) {
 			continue
 		}
-		var params, args []string
+		recorded := m.Type.NumOut() == 2 && !strings.HasPrefix(m.Name, "Dynamic") // Those take a list of values.
+		var params, args, operands, settings []string
+		var copies, list string
 		for i := range m.Type.NumIn() {
 			name, t := fmt.Sprint("a", i), m.Type.In(i).String()
 			arg := name
-			if c, ok := convert[t]; ok {
-				arg = c + "(" + name + ")"
+			switch c, converted := convert[t]; {
+			case recorded && t == "backends.Value":
+				arg, operands = fmt.Sprintf("in[%d]", len(operands)), append(operands, name)
+			case recorded && t == "[]backends.Value":
+				arg, list = "in", name
+			case converted:
+				arg, settings = c+"("+name+")", append(settings, name)
+			default:
+				if settings = append(settings, name); recorded && strings.HasPrefix(t, "[]") {
+					copies += fmt.Sprintf("\t%s = slices.Clone(%[1]s)\n", name)
+				}
 			}
 			if m.Type.IsVariadic() && i == m.Type.NumIn()-1 {
 				t, arg = "..."+t[2:], arg+"..."
 			}
 			params, args = append(params, name+" "+t), append(args, arg)
 		}
-		fmt.Fprintf(&out, "\nfunc (f *function) %s(%s) (%serror) {\n\treturn f.f.%[1]s(%[4]s)\n}\n", m.Name,
-			strings.Join(params, ", "), strings.Repeat("backends.Value, ", m.Type.NumOut()-1), strings.Join(args, ", "))
+		fmt.Fprintf(&out, "\nfunc (f *function) %s(%s) (%serror) {\n", m.Name, strings.Join(params, ", "), strings.Repeat("backends.Value, ", m.Type.NumOut()-1))
+		call := fmt.Sprintf("%s(%s)", m.Name, strings.Join(args, ", "))
+		if !recorded {
+			fmt.Fprintf(&out, "\treturn f.f.%s\n}\n", call)
+			continue
+		}
+		fmt.Fprintf(&out, "%s\treturn f.add(backends.OpType%s, %s, []any{%s}, func(c compute.Function, in []compute.Value) (compute.Value, error) {\n\t\treturn c.%s\n\t})\n}\n",
+			copies, m.Name, cmp.Or(list, "[]backends.Value{"+strings.Join(operands, ", ")+"}"), strings.Join(settings, ", "), call)
 	}
 	if err := os.WriteFile("ops.go", out.Bytes(), 0o644); err != nil {
 		log.Fatal(err)

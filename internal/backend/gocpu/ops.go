@@ -3,6 +3,8 @@
 package gocpu
 
 import (
+	"slices"
+
 	"github.com/gomlx/compute"
 	cdtypes "github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/backends"
@@ -11,23 +13,33 @@ import (
 )
 
 func (f *function) Abs(a0 backends.Value) (backends.Value, error) {
-	return f.f.Abs(a0)
+	return f.add(backends.OpTypeAbs, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Abs(in[0])
+	})
 }
 
 func (f *function) Add(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Add(a0, a1)
+	return f.add(backends.OpTypeAdd, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Add(in[0], in[1])
+	})
 }
 
 func (f *function) ArgMinMax(a0 backends.Value, a1 int, a2 dtypes.DType, a3 bool) (backends.Value, error) {
-	return f.f.ArgMinMax(a0, a1, cdtypes.DType(a2), a3)
+	return f.add(backends.OpTypeArgMinMax, []backends.Value{a0}, []any{a1, a2, a3}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ArgMinMax(in[0], a1, cdtypes.DType(a2), a3)
+	})
 }
 
 func (f *function) Atan2(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Atan2(a0, a1)
+	return f.add(backends.OpTypeAtan2, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Atan2(in[0], in[1])
+	})
 }
 
 func (f *function) BatchNormForInference(a0 backends.Value, a1 backends.Value, a2 backends.Value, a3 backends.Value, a4 backends.Value, a5 float32, a6 int) (backends.Value, error) {
-	return f.f.BatchNormForInference(a0, a1, a2, a3, a4, a5, a6)
+	return f.add(backends.OpTypeBatchNormForInference, []backends.Value{a0, a1, a2, a3, a4}, []any{a5, a6}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BatchNormForInference(in[0], in[1], in[2], in[3], in[4], a5, a6)
+	})
 }
 
 func (f *function) BatchNormForTraining(a0 backends.Value, a1 backends.Value, a2 backends.Value, a3 float32, a4 int) (backends.Value, backends.Value, backends.Value, error) {
@@ -39,67 +51,104 @@ func (f *function) BatchNormGradient(a0 backends.Value, a1 backends.Value, a2 ba
 }
 
 func (f *function) BitCount(a0 backends.Value) (backends.Value, error) {
-	return f.f.BitCount(a0)
+	return f.add(backends.OpTypeBitCount, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BitCount(in[0])
+	})
 }
 
 func (f *function) Bitcast(a0 backends.Value, a1 dtypes.DType) (backends.Value, error) {
-	return f.f.Bitcast(a0, cdtypes.DType(a1))
+	return f.add(backends.OpTypeBitcast, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Bitcast(in[0], cdtypes.DType(a1))
+	})
 }
 
 func (f *function) BitwiseAnd(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.BitwiseAnd(a0, a1)
+	return f.add(backends.OpTypeBitwiseAnd, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BitwiseAnd(in[0], in[1])
+	})
 }
 
 func (f *function) BitwiseNot(a0 backends.Value) (backends.Value, error) {
-	return f.f.BitwiseNot(a0)
+	return f.add(backends.OpTypeBitwiseNot, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BitwiseNot(in[0])
+	})
 }
 
 func (f *function) BitwiseOr(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.BitwiseOr(a0, a1)
+	return f.add(backends.OpTypeBitwiseOr, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BitwiseOr(in[0], in[1])
+	})
 }
 
 func (f *function) BitwiseXor(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.BitwiseXor(a0, a1)
+	return f.add(backends.OpTypeBitwiseXor, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BitwiseXor(in[0], in[1])
+	})
 }
 
 func (f *function) BroadcastInDim(a0 backends.Value, a1 shapes.Shape, a2 []int) (backends.Value, error) {
-	return f.f.BroadcastInDim(a0, toShape(a1), a2)
+	a2 = slices.Clone(a2)
+	return f.add(backends.OpTypeBroadcastInDim, []backends.Value{a0}, []any{a1, a2}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.BroadcastInDim(in[0], toShape(a1), a2)
+	})
 }
 
 func (f *function) Ceil(a0 backends.Value) (backends.Value, error) {
-	return f.f.Ceil(a0)
+	return f.add(backends.OpTypeCeil, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Ceil(in[0])
+	})
 }
 
 func (f *function) Clamp(a0 backends.Value, a1 backends.Value, a2 backends.Value) (backends.Value, error) {
-	return f.f.Clamp(a0, a1, a2)
+	return f.add(backends.OpTypeClamp, []backends.Value{a0, a1, a2}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Clamp(in[0], in[1], in[2])
+	})
 }
 
 func (f *function) Clz(a0 backends.Value) (backends.Value, error) {
-	return f.f.Clz(a0)
+	return f.add(backends.OpTypeClz, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Clz(in[0])
+	})
 }
 
 func (f *function) Complex(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Complex(a0, a1)
+	return f.add(backends.OpTypeComplex, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Complex(in[0], in[1])
+	})
 }
 
 func (f *function) Concatenate(a0 int, a1 ...backends.Value) (backends.Value, error) {
-	return f.f.Concatenate(a0, cast[compute.Value](a1)...)
+	return f.add(backends.OpTypeConcatenate, a1, []any{a0}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Concatenate(a0, in...)
+	})
 }
 
 func (f *function) Conj(a0 backends.Value) (backends.Value, error) {
-	return f.f.Conj(a0)
+	return f.add(backends.OpTypeConj, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Conj(in[0])
+	})
 }
 
 func (f *function) ConvGeneral(a0 backends.Value, a1 backends.Value, a2 backends.ConvolveAxesConfig, a3 []int, a4 [][2]int, a5 []int, a6 []int, a7 int, a8 int) (backends.Value, error) {
-	return f.f.ConvGeneral(a0, a1, compute.ConvolveAxesConfig(a2), a3, a4, a5, a6, a7, a8)
+	a3 = slices.Clone(a3)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeConvGeneral, []backends.Value{a0, a1}, []any{a2, a3, a4, a5, a6, a7, a8}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ConvGeneral(in[0], in[1], compute.ConvolveAxesConfig(a2), a3, a4, a5, a6, a7, a8)
+	})
 }
 
 func (f *function) Cos(a0 backends.Value) (backends.Value, error) {
-	return f.f.Cos(a0)
+	return f.add(backends.OpTypeCos, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Cos(in[0])
+	})
 }
 
 func (f *function) Div(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Div(a0, a1)
+	return f.add(backends.OpTypeDiv, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Div(in[0], in[1])
+	})
 }
 
 func (f *function) DynamicSlice(a0 backends.Value, a1 []backends.Value, a2 []int) (backends.Value, error) {
@@ -111,273 +160,450 @@ func (f *function) DynamicUpdateSlice(a0 backends.Value, a1 backends.Value, a2 [
 }
 
 func (f *function) Equal(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Equal(a0, a1)
+	return f.add(backends.OpTypeEqual, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Equal(in[0], in[1])
+	})
 }
 
 func (f *function) EqualTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.EqualTotalOrder(a0, a1)
+	return f.add(backends.OpTypeEqualTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.EqualTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) Erf(a0 backends.Value) (backends.Value, error) {
-	return f.f.Erf(a0)
+	return f.add(backends.OpTypeErf, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Erf(in[0])
+	})
 }
 
 func (f *function) Exp(a0 backends.Value) (backends.Value, error) {
-	return f.f.Exp(a0)
+	return f.add(backends.OpTypeExp, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Exp(in[0])
+	})
 }
 
 func (f *function) Expm1(a0 backends.Value) (backends.Value, error) {
-	return f.f.Expm1(a0)
+	return f.add(backends.OpTypeExpm1, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Expm1(in[0])
+	})
 }
 
 func (f *function) FFT(a0 backends.Value, a1 backends.FFTType, a2 []int) (backends.Value, error) {
-	return f.f.FFT(a0, compute.FFTType(a1), a2)
+	a2 = slices.Clone(a2)
+	return f.add(backends.OpTypeFFT, []backends.Value{a0}, []any{a1, a2}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.FFT(in[0], compute.FFTType(a1), a2)
+	})
 }
 
 func (f *function) Floor(a0 backends.Value) (backends.Value, error) {
-	return f.f.Floor(a0)
+	return f.add(backends.OpTypeFloor, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Floor(in[0])
+	})
 }
 
 func (f *function) Gather(a0 backends.Value, a1 backends.Value, a2 int, a3 []int, a4 []int, a5 []int, a6 []int, a7 bool) (backends.Value, error) {
-	return f.f.Gather(a0, a1, a2, a3, a4, a5, a6, a7)
+	a3 = slices.Clone(a3)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeGather, []backends.Value{a0, a1}, []any{a2, a3, a4, a5, a6, a7}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Gather(in[0], in[1], a2, a3, a4, a5, a6, a7)
+	})
 }
 
 func (f *function) GreaterOrEqual(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.GreaterOrEqual(a0, a1)
+	return f.add(backends.OpTypeGreaterOrEqual, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.GreaterOrEqual(in[0], in[1])
+	})
 }
 
 func (f *function) GreaterOrEqualTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.GreaterOrEqualTotalOrder(a0, a1)
+	return f.add(backends.OpTypeGreaterOrEqualTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.GreaterOrEqualTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) GreaterThan(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.GreaterThan(a0, a1)
+	return f.add(backends.OpTypeGreaterThan, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.GreaterThan(in[0], in[1])
+	})
 }
 
 func (f *function) GreaterThanTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.GreaterThanTotalOrder(a0, a1)
+	return f.add(backends.OpTypeGreaterThanTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.GreaterThanTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) Identity(a0 backends.Value) (backends.Value, error) {
-	return f.f.Identity(a0)
+	return f.add(backends.OpTypeIdentity, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Identity(in[0])
+	})
 }
 
 func (f *function) Imag(a0 backends.Value) (backends.Value, error) {
-	return f.f.Imag(a0)
+	return f.add(backends.OpTypeImag, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Imag(in[0])
+	})
 }
 
 func (f *function) Iota(a0 shapes.Shape, a1 int) (backends.Value, error) {
-	return f.f.Iota(toShape(a0), a1)
+	return f.add(backends.OpTypeIota, []backends.Value{}, []any{a0, a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Iota(toShape(a0), a1)
+	})
 }
 
 func (f *function) IsFinite(a0 backends.Value) (backends.Value, error) {
-	return f.f.IsFinite(a0)
+	return f.add(backends.OpTypeIsFinite, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.IsFinite(in[0])
+	})
 }
 
 func (f *function) IsNaN(a0 backends.Value) (backends.Value, error) {
-	return f.f.IsNaN(a0)
+	return f.add(backends.OpTypeIsNaN, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.IsNaN(in[0])
+	})
 }
 
 func (f *function) LessOrEqual(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LessOrEqual(a0, a1)
+	return f.add(backends.OpTypeLessOrEqual, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LessOrEqual(in[0], in[1])
+	})
 }
 
 func (f *function) LessOrEqualTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LessOrEqualTotalOrder(a0, a1)
+	return f.add(backends.OpTypeLessOrEqualTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LessOrEqualTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) LessThan(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LessThan(a0, a1)
+	return f.add(backends.OpTypeLessThan, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LessThan(in[0], in[1])
+	})
 }
 
 func (f *function) LessThanTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LessThanTotalOrder(a0, a1)
+	return f.add(backends.OpTypeLessThanTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LessThanTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) Log(a0 backends.Value) (backends.Value, error) {
-	return f.f.Log(a0)
+	return f.add(backends.OpTypeLog, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Log(in[0])
+	})
 }
 
 func (f *function) Log1p(a0 backends.Value) (backends.Value, error) {
-	return f.f.Log1p(a0)
+	return f.add(backends.OpTypeLog1p, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Log1p(in[0])
+	})
 }
 
 func (f *function) LogicalAnd(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LogicalAnd(a0, a1)
+	return f.add(backends.OpTypeLogicalAnd, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LogicalAnd(in[0], in[1])
+	})
 }
 
 func (f *function) LogicalNot(a0 backends.Value) (backends.Value, error) {
-	return f.f.LogicalNot(a0)
+	return f.add(backends.OpTypeLogicalNot, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LogicalNot(in[0])
+	})
 }
 
 func (f *function) LogicalOr(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LogicalOr(a0, a1)
+	return f.add(backends.OpTypeLogicalOr, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LogicalOr(in[0], in[1])
+	})
 }
 
 func (f *function) LogicalXor(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.LogicalXor(a0, a1)
+	return f.add(backends.OpTypeLogicalXor, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.LogicalXor(in[0], in[1])
+	})
 }
 
 func (f *function) Logistic(a0 backends.Value) (backends.Value, error) {
-	return f.f.Logistic(a0)
+	return f.add(backends.OpTypeLogistic, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Logistic(in[0])
+	})
 }
 
 func (f *function) Max(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Max(a0, a1)
+	return f.add(backends.OpTypeMax, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Max(in[0], in[1])
+	})
 }
 
 func (f *function) Min(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Min(a0, a1)
+	return f.add(backends.OpTypeMin, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Min(in[0], in[1])
+	})
 }
 
 func (f *function) Mul(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Mul(a0, a1)
+	return f.add(backends.OpTypeMul, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Mul(in[0], in[1])
+	})
 }
 
 func (f *function) Neg(a0 backends.Value) (backends.Value, error) {
-	return f.f.Neg(a0)
+	return f.add(backends.OpTypeNeg, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Neg(in[0])
+	})
 }
 
 func (f *function) NotEqual(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.NotEqual(a0, a1)
+	return f.add(backends.OpTypeNotEqual, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.NotEqual(in[0], in[1])
+	})
 }
 
 func (f *function) NotEqualTotalOrder(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.NotEqualTotalOrder(a0, a1)
+	return f.add(backends.OpTypeNotEqualTotalOrder, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.NotEqualTotalOrder(in[0], in[1])
+	})
 }
 
 func (f *function) Pow(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Pow(a0, a1)
+	return f.add(backends.OpTypePow, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Pow(in[0], in[1])
+	})
 }
 
 func (f *function) Real(a0 backends.Value) (backends.Value, error) {
-	return f.f.Real(a0)
+	return f.add(backends.OpTypeReal, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Real(in[0])
+	})
 }
 
 func (f *function) ReduceBitwiseAnd(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceBitwiseAnd(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceBitwiseAnd, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceBitwiseAnd(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceBitwiseOr(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceBitwiseOr(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceBitwiseOr, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceBitwiseOr(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceBitwiseXor(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceBitwiseXor(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceBitwiseXor, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceBitwiseXor(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceLogicalAnd(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceLogicalAnd(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceLogicalAnd, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceLogicalAnd(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceLogicalOr(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceLogicalOr(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceLogicalOr, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceLogicalOr(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceLogicalXor(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceLogicalXor(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceLogicalXor, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceLogicalXor(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceMax(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceMax(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceMax, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceMax(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceMin(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceMin(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceMin, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceMin(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceProduct(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceProduct(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceProduct, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceProduct(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceSum(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.ReduceSum(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReduceSum, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceSum(in[0], a1...)
+	})
 }
 
 func (f *function) ReduceWindow(a0 backends.Value, a1 backends.ReduceOpType, a2 []int, a3 []int, a4 []int, a5 []int, a6 [][2]int) (backends.Value, error) {
-	return f.f.ReduceWindow(a0, compute.ReduceOpType(a1), a2, a3, a4, a5, a6)
+	a2 = slices.Clone(a2)
+	a3 = slices.Clone(a3)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeReduceWindow, []backends.Value{a0}, []any{a1, a2, a3, a4, a5, a6}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ReduceWindow(in[0], compute.ReduceOpType(a1), a2, a3, a4, a5, a6)
+	})
 }
 
 func (f *function) Rem(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Rem(a0, a1)
+	return f.add(backends.OpTypeRem, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Rem(in[0], in[1])
+	})
 }
 
 func (f *function) Reshape(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.Reshape(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReshape, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Reshape(in[0], a1...)
+	})
 }
 
 func (f *function) Reverse(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.Reverse(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeReverse, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Reverse(in[0], a1...)
+	})
 }
 
 func (f *function) Round(a0 backends.Value) (backends.Value, error) {
-	return f.f.Round(a0)
+	return f.add(backends.OpTypeRound, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Round(in[0])
+	})
 }
 
 func (f *function) Rsqrt(a0 backends.Value) (backends.Value, error) {
-	return f.f.Rsqrt(a0)
+	return f.add(backends.OpTypeRsqrt, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Rsqrt(in[0])
+	})
 }
 
 func (f *function) ScatterMax(a0 backends.Value, a1 backends.Value, a2 backends.Value, a3 int, a4 []int, a5 []int, a6 []int, a7 bool, a8 bool) (backends.Value, error) {
-	return f.f.ScatterMax(a0, a1, a2, a3, a4, a5, a6, a7, a8)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeScatterMax, []backends.Value{a0, a1, a2}, []any{a3, a4, a5, a6, a7, a8}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ScatterMax(in[0], in[1], in[2], a3, a4, a5, a6, a7, a8)
+	})
 }
 
 func (f *function) ScatterMin(a0 backends.Value, a1 backends.Value, a2 backends.Value, a3 int, a4 []int, a5 []int, a6 []int, a7 bool, a8 bool) (backends.Value, error) {
-	return f.f.ScatterMin(a0, a1, a2, a3, a4, a5, a6, a7, a8)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeScatterMin, []backends.Value{a0, a1, a2}, []any{a3, a4, a5, a6, a7, a8}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ScatterMin(in[0], in[1], in[2], a3, a4, a5, a6, a7, a8)
+	})
 }
 
 func (f *function) ScatterSum(a0 backends.Value, a1 backends.Value, a2 backends.Value, a3 int, a4 []int, a5 []int, a6 []int, a7 bool, a8 bool) (backends.Value, error) {
-	return f.f.ScatterSum(a0, a1, a2, a3, a4, a5, a6, a7, a8)
+	a4 = slices.Clone(a4)
+	a5 = slices.Clone(a5)
+	a6 = slices.Clone(a6)
+	return f.add(backends.OpTypeScatterSum, []backends.Value{a0, a1, a2}, []any{a3, a4, a5, a6, a7, a8}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ScatterSum(in[0], in[1], in[2], a3, a4, a5, a6, a7, a8)
+	})
 }
 
 func (f *function) SelectAndScatterMax(a0 backends.Value, a1 backends.Value, a2 []int, a3 []int, a4 [][2]int) (backends.Value, error) {
-	return f.f.SelectAndScatterMax(a0, a1, a2, a3, a4)
+	a2 = slices.Clone(a2)
+	a3 = slices.Clone(a3)
+	a4 = slices.Clone(a4)
+	return f.add(backends.OpTypeSelectAndScatterMax, []backends.Value{a0, a1}, []any{a2, a3, a4}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.SelectAndScatterMax(in[0], in[1], a2, a3, a4)
+	})
 }
 
 func (f *function) SelectAndScatterMin(a0 backends.Value, a1 backends.Value, a2 []int, a3 []int, a4 [][2]int) (backends.Value, error) {
-	return f.f.SelectAndScatterMin(a0, a1, a2, a3, a4)
+	a2 = slices.Clone(a2)
+	a3 = slices.Clone(a3)
+	a4 = slices.Clone(a4)
+	return f.add(backends.OpTypeSelectAndScatterMin, []backends.Value{a0, a1}, []any{a2, a3, a4}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.SelectAndScatterMin(in[0], in[1], a2, a3, a4)
+	})
 }
 
 func (f *function) ShiftLeft(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.ShiftLeft(a0, a1)
+	return f.add(backends.OpTypeShiftLeft, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ShiftLeft(in[0], in[1])
+	})
 }
 
 func (f *function) ShiftRightArithmetic(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.ShiftRightArithmetic(a0, a1)
+	return f.add(backends.OpTypeShiftRightArithmetic, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ShiftRightArithmetic(in[0], in[1])
+	})
 }
 
 func (f *function) ShiftRightLogical(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.ShiftRightLogical(a0, a1)
+	return f.add(backends.OpTypeShiftRightLogical, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.ShiftRightLogical(in[0], in[1])
+	})
 }
 
 func (f *function) Sign(a0 backends.Value) (backends.Value, error) {
-	return f.f.Sign(a0)
+	return f.add(backends.OpTypeSign, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Sign(in[0])
+	})
 }
 
 func (f *function) Sin(a0 backends.Value) (backends.Value, error) {
-	return f.f.Sin(a0)
+	return f.add(backends.OpTypeSin, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Sin(in[0])
+	})
 }
 
 func (f *function) Slice(a0 backends.Value, a1 []int, a2 []int, a3 []int) (backends.Value, error) {
-	return f.f.Slice(a0, a1, a2, a3)
+	a1 = slices.Clone(a1)
+	a2 = slices.Clone(a2)
+	a3 = slices.Clone(a3)
+	return f.add(backends.OpTypeSlice, []backends.Value{a0}, []any{a1, a2, a3}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Slice(in[0], a1, a2, a3)
+	})
 }
 
 func (f *function) Sqrt(a0 backends.Value) (backends.Value, error) {
-	return f.f.Sqrt(a0)
+	return f.add(backends.OpTypeSqrt, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Sqrt(in[0])
+	})
 }
 
 func (f *function) Sub(a0 backends.Value, a1 backends.Value) (backends.Value, error) {
-	return f.f.Sub(a0, a1)
+	return f.add(backends.OpTypeSub, []backends.Value{a0, a1}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Sub(in[0], in[1])
+	})
 }
 
 func (f *function) Tanh(a0 backends.Value) (backends.Value, error) {
-	return f.f.Tanh(a0)
+	return f.add(backends.OpTypeTanh, []backends.Value{a0}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Tanh(in[0])
+	})
 }
 
 func (f *function) Transpose(a0 backends.Value, a1 ...int) (backends.Value, error) {
-	return f.f.Transpose(a0, a1...)
+	a1 = slices.Clone(a1)
+	return f.add(backends.OpTypeTranspose, []backends.Value{a0}, []any{a1}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Transpose(in[0], a1...)
+	})
 }
 
 func (f *function) Where(a0 backends.Value, a1 backends.Value, a2 backends.Value) (backends.Value, error) {
-	return f.f.Where(a0, a1, a2)
+	return f.add(backends.OpTypeWhere, []backends.Value{a0, a1, a2}, []any{}, func(c compute.Function, in []compute.Value) (compute.Value, error) {
+		return c.Where(in[0], in[1], in[2])
+	})
 }

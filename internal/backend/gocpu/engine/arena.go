@@ -1,0 +1,43 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"weak"
+)
+
+// An arena is the working memory of one run.
+type arena struct{ numbers []float32 }
+
+// idle holds the arenas of finished runs, for any program to take. Its pointers are weak, so the
+// garbage collector frees an arena that it finds idle.
+var idle struct {
+	sync.Mutex
+	arenas []weak.Pointer[arena]
+}
+
+// borrowArena returns the smallest idle arena that is large enough, or a new one.
+func borrowArena(size int) (best *arena) {
+	idle.Lock()
+	idle.arenas = slices.DeleteFunc(idle.arenas, func(p weak.Pointer[arena]) bool { return p.Value() == nil })
+	at := -1
+	for i, p := range idle.arenas {
+		if a := p.Value(); a != nil && len(a.numbers) >= size && (best == nil || len(a.numbers) < len(best.numbers)) {
+			best, at = a, i
+		}
+	}
+	if best != nil {
+		idle.arenas = slices.Delete(idle.arenas, at, at+1)
+	}
+	idle.Unlock()
+	if best == nil {
+		best = &arena{aligned(size)}
+	}
+	return best
+}
+
+func (a *arena) giveBack() {
+	idle.Lock()
+	defer idle.Unlock()
+	idle.arenas = append(idle.arenas, weak.Make(a))
+}

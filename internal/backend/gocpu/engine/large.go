@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/goursat-lab/goursat/internal/backend/gocpu/kernel"
+)
+
+const (
+	maxDepth = 256       // How much of k a large product takes at a time.
+	maxPanel = 16 << 10  // The numbers of b that it copies side by side, if a block is wider than the least.
+	maxLeft  = 256 << 10 // The numbers of a that pass over that copy.
+)
+
+// A blocking cuts a product's result into blocks of rows × cols. It changes no bit of the result.
+type blocking struct {
+	m, n, k           int
+	rows, cols, depth int
+}
+
+func newBlocking(batch, m, n, k, panel, cores int) blocking {
+	even := func(size, most int) int { return ceilDiv(size, ceilDiv(size, most)) }
+	b := blocking{m: m, n: n, k: k, depth: even(k, maxDepth)}
+	b.cols = max(min(maxPanel/b.depth, batch*n/(4*cores))/panel, 1) * panel
+	columns, bands := batch*ceilDiv(n, b.cols), ceilDiv(m*b.depth, maxLeft)
+	for blocks := bands * columns; blocks%cores != 0 && blocks < 4*cores && m >= (bands+1)*productRows; blocks += columns {
+		bands++
+	}
+	b.rows = roundUp(ceilDiv(m, bands), productRows/4)
+	return b
+}
+
+// addLargeProduct adds the step whose parts each compute some blocks of a product.
+func (c *compiler) addLargeProduct(l *loop) {
+	batch, sizes := l.dims[:len(l.dims)-3], l.dims[len(l.dims)-3:]
+	b := newBlocking(volume(batch), sizes[0], sizes[1], sizes[2], c.kernels.Panel(), c.cores)
+	c.scratchSize = max(c.scratchSize, b.depth*b.cols)
+	var operands []operand
+	for _, a := range l.operands {
+		operands = append(operands, operand{place: a.node.place.plus(a.offset), strides: a.strides})
+	}
+	var strides [4]kernel.Matrix
+	strides[0], strides[1], strides[2], strides[3] = l.factors()
+
+	across, down := ceilDiv(b.n, b.cols), ceilDiv(b.m, b.rows)
+	blocks := volume(batch) * down * across
+	kernels, parts := c.kernels, max(min(blocks, maxParts, l.cycles()/minPart), 1)
+	c.steps = append(c.steps, step{parts, func(w *worker, part int) {
+		for block := part * blocks / parts; block < (part+1)*blocks/parts; block++ {
+			matrices := strides
+			for i, o := range operands {
+				index := block / across / down
+				for axis, d := range slices.Backward(batch) {
+					o.offset, index = o.offset+index%d*o.strides[axis], index/d
+				}
+				matrices[i].Data = w.address(o.place)
+			}
+			b.multiply(kernels, w, &matrices, block/across%down*b.rows, block%across*b.cols)
+		}
+	}})
+}
+
+// multiply computes the block at (i, j) of c = start + a b, where matrices are c, a, b and start.
+func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.Matrix, i, j int) {
+	rows, cols := min(b.rows, b.m-i), min(b.cols, b.n-j)
+	c, start := matrices[0].From(i, j), matrices[3].From(i, j)
+	panel := kernel.Matrix{Data: w.blocks[scratchBlock], Row: kernel.Word * b.cols, Col: kernel.Word}
+	for p := 0; p < b.k; p += b.depth {
+		depth, a := min(b.depth, b.k-p), matrices[1].From(i, p)
+		kernels.Move(panel, matrices[2].From(p, j), depth, cols)
+		for r := 0; r < rows; r += productRows {
+			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), min(productRows, rows-r), cols, depth)
+		}
+		start = c
+	}
+}

@@ -1,0 +1,93 @@
+// Package kernel holds vector loops over blocks of float32, for AVX2 and AVX-512.
+//
+// Nothing here checks bounds. Strides are in bytes, and every size is 1 or more. NaN propagates.
+package kernel
+
+//go:generate go run ./gen
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Word is the size of a float32.
+const Word = 4
+
+// An Op is a function of one or two numbers.
+type Op int
+
+// Those before Copy take two.
+const (
+	Add Op = iota
+	Sub
+	Mul
+	Div
+	Max
+	Min
+	Copy
+	Abs
+	Sign
+	Sqrt
+	Exp
+	Tanh
+	Erf
+	Log
+	Sin
+	Cos
+	numOps
+)
+
+// A Form says which operand, if any, has one number for a whole row.
+type Form int
+
+// The forms of a [Func].
+const (
+	Vectors Form = iota
+	ScalarA
+	ScalarB
+	numForms
+)
+
+// A Func loops over rows × cols. The numbers in a row are adjacent, and the last three arguments are the
+// strides from row to row. A function of one number ignores b.
+type Func func(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
+// A Set is the kernels of one instruction set.
+type Set struct {
+	Name string
+
+	lanes      int
+	maps       [numOps][numForms]Func
+	reductions [numOps]Func
+	products   [][stripRows]stripFunc // By the vectors in a row, and the rows, less one.
+}
+
+// Map returns the loop dst = op(a, b). Of the functions of one number, only Copy takes a scalar.
+func (s *Set) Map(op Op, form Form) Func {
+	switch op {
+	case Log:
+		return scalar(math.Log)
+	case Sin:
+		return scalar(math.Sin)
+	case Cos:
+		return scalar(math.Cos)
+	}
+	return s.maps[op][form]
+}
+
+// Reduce returns the loop that folds each row of a into that row's one number in dst. op is Add or Max.
+func (s *Set) Reduce(op Op) Func { return s.reductions[op] }
+
+func scalar(f func(float64) float64) Func {
+	return func(dst, a, _ unsafe.Pointer, rows, cols, dstRow, aRow, _ int) {
+		for r := range rows {
+			out := Floats(unsafe.Add(dst, r*dstRow), cols)
+			for c, x := range Floats(unsafe.Add(a, r*aRow), cols) {
+				out[c] = float32(f(float64(x)))
+			}
+		}
+	}
+}
+
+// Floats returns the n numbers at p.
+func Floats(p unsafe.Pointer, n int) []float32 { return unsafe.Slice((*float32)(p), n) }

@@ -1,0 +1,75 @@
+package kernel
+
+import "unsafe"
+
+const (
+	// stripRows is how many rows of a product are held in registers.
+	stripRows = 6
+	// square is the side of the blocks that are transposed in registers.
+	square = 8
+)
+
+// A Matrix has its element (i, j) at Data + i × Row + j × Col.
+type Matrix struct {
+	Data     unsafe.Pointer
+	Row, Col int
+}
+
+// From returns the part of m that starts at element (i, j). That of no matrix is no matrix.
+func (m Matrix) From(i, j int) Matrix {
+	if m.Data != nil {
+		m.Data = unsafe.Add(m.Data, i*m.Row+j*m.Col)
+	}
+	return m
+}
+
+// A stripFunc sets c = start + a b for some strips of rows, one after the other. The last vector of a
+// row has this many lanes.
+type stripFunc func(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+
+// Panel returns the number of columns that Multiply takes at a time.
+func (s *Set) Panel() int { return len(s.products) * s.lanes }
+
+// Multiply sets c [m, n] = start + a [m, k] b [k, n], where start may be c or the zero Matrix. All but a
+// must have adjacent columns. Each sum runs in the order of k, so cutting a product up does not change it.
+func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int) {
+	strips, rest := m/stripRows, m%stripRows
+	for j := 0; j < n; j += s.Panel() {
+		vectors, lanes := 0, min(n-j, s.Panel())
+		for ; lanes > s.lanes; lanes -= s.lanes {
+			vectors++
+		}
+		kernels, panel := &s.products[vectors], b.From(0, j).Data
+		if strips > 0 {
+			kernels[stripRows-1](c.From(0, j).Data, a.Data, panel, start.From(0, j).Data, strips, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row)
+		}
+		if i := m - rest; rest > 0 {
+			kernels[rest-1](c.From(i, j).Data, a.From(i, 0).Data, panel, start.From(i, j).Data, 1, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row)
+		}
+	}
+}
+
+// Move copies src [rows, cols] to dst, whatever their strides. They must not overlap.
+func (s *Set) Move(dst, src Matrix, rows, cols int) {
+	switch {
+	case dst.Col == Word && src.Col == Word:
+		s.maps[Copy][Vectors](dst.Data, src.Data, nil, rows, cols, dst.Row, src.Row, 0)
+	case dst.Col == Word && src.Col == 0:
+		s.maps[Copy][ScalarA](dst.Data, src.Data, nil, rows, cols, dst.Row, src.Row, 0)
+	case dst.Col == Word && src.Row == Word && min(rows, cols) >= square:
+		for j := 0; j < cols; j += square {
+			j := min(j, cols-square) // At an edge, the last square overlaps the one before.
+			transposeSquares(dst.From(0, j).Data, src.From(0, j).Data, rows/square, dst.Row, src.Col)
+			if i := rows - square; rows%square != 0 {
+				transposeSquares(dst.From(i, j).Data, src.From(i, j).Data, 1, dst.Row, src.Col)
+			}
+		}
+	default:
+		for i := range rows {
+			to, from := unsafe.Add(dst.Data, i*dst.Row), unsafe.Add(src.Data, i*src.Row)
+			for j := range cols {
+				*(*float32)(unsafe.Add(to, j*dst.Col)) = *(*float32)(unsafe.Add(from, j*src.Col))
+			}
+		}
+	}
+}

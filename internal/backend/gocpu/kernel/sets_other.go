@@ -1,0 +1,13 @@
+//go:build !amd64
+
+package kernel
+
+import "unsafe"
+
+// Sets returns those that this processor can run: none.
+func Sets() []*Set { return nil }
+
+// Pause tells the processor that the caller is waiting in a loop.
+func Pause() {}
+
+func transposeSquares(_, _ unsafe.Pointer, _, _, _ int) { panic("kernel: no Set exists here") }
