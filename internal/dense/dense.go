@@ -6,6 +6,7 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -69,11 +70,7 @@ func must[T any](v T, err error) T {
 //
 // It is the randomised subspace iteration of Halko, Martinsson and Tropp (2011).
 func Leading(x Matrix, k int) (directions Matrix, variances []float64) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	left := New(min(k+k/4+4, x.Rows, x.Cols), x.Rows)
-	for i := range left.Data {
-		left.Data[i] = float32(rng.NormFloat64())
-	}
+	left := gaussian(min(k+k/4+4, x.Rows, x.Cols), x.Rows)
 	for round := 0; ; round++ {
 		directions, variances = orthonormal(Mul(left, x))
 		if round == 2 || directions.Rows == 0 {
@@ -82,8 +79,29 @@ func Leading(x Matrix, k int) (directions Matrix, variances []float64) {
 		left, _ = orthonormal(MulT(directions, x))
 	}
 	k = min(k, directions.Rows)
+	orient(directions)
 	floats.Scale(1/float64(x.Rows), variances)
 	return Matrix{k, x.Cols, directions.Data[:k*x.Cols]}, variances[:k]
+}
+
+// orient turns each row toward a random vector. Left alone, its sign would depend on rounding, and so on
+// the processor. The usual rule, that the largest element is positive, ties for symmetric data.
+func orient(directions Matrix) {
+	toward, blas := gaussian(1, directions.Cols).Data, blas32.Implementation()
+	for i := range directions.Rows {
+		if row := directions.Row(i); blas.Dsdot(len(row), row, 1, toward, 1) < 0 {
+			blas.Sscal(len(row), -1, row, 1)
+		}
+	}
+}
+
+// gaussian returns the same standard normal numbers each time.
+func gaussian(rows, cols int) Matrix {
+	m, rng := New(rows, cols), rand.New(rand.NewPCG(1, 1))
+	for i := range m.Data {
+		m.Data[i] = float32(rng.NormFloat64())
+	}
+	return m
 }
 
 // orthonormal returns the right singular vectors of a wide matrix, with its squared singular values.

@@ -49,3 +49,19 @@ func TestLeadingAgainstSVD(t *testing.T) {
 		t.Errorf("zeros have the directions %v", directions)
 	}
 }
+
+// Neither the sign of the data nor the order of its rows changes the subspaces, so they must not turn a direction.
+func TestLeadingHasDefiniteSigns(t *testing.T) {
+	x := dense.From(random(rand.New(rand.NewPCG(1, 2)), 60, 10, 0.6))
+	want, _ := dense.Leading(x, 6)
+	var other dense.Matrix
+	for i := range x.Rows {
+		other.Append(x.Row(x.Rows - 1 - i))
+	}
+	for i := range other.Data {
+		other.Data[i] *= -1
+	}
+	if got, _ := dense.Leading(other, 6); !mat.EqualApprox(got.Gonum(), want.Gonum(), 1e-3) {
+		t.Errorf("got the directions %v, want %v", got, want)
+	}
+}
