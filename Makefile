@@ -9,18 +9,21 @@ export GOMLX_NO_AUTO_INSTALL := 1
 ENV := . ./.tools/env.sh &&
 BOOTSTRAP := go run ./kernelsetup/internal/bootstrap
 
-.PHONY: help setup demo lab test lint bench notebooks portable tools
+.PHONY: help setup demo lab test test-browser test-install lint bench notebooks portable dist tools
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo        recover a field from sparse readings and draw it in out/demo.png'
-	@echo 'make lab         open JupyterLab on notebooks/'
-	@echo 'make setup       install the kernel "Go (Goursat)" and build bin/goursat'
-	@echo 'make test        lint, test, and execute every notebook at the smoke budget'
-	@echo 'make lint        gofmt, go vet and golangci-lint only'
-	@echo 'make notebooks   execute every notebook at its default budget, in place'
-	@echo 'make bench       install PyTorch, and compare speeds and losses with it'
-	@echo 'make portable    build dist/goursat for a machine without Go or HDF5'
+	@echo 'make demo          recover a field from sparse readings and draw it in out/demo.png'
+	@echo 'make lab           open JupyterLab on notebooks/'
+	@echo 'make setup         install the kernel "Go (Goursat)" and build bin/goursat'
+	@echo 'make test          lint, test, and execute every notebook at the smoke budget'
+	@echo 'make lint          gofmt, go vet and golangci-lint only'
+	@echo 'make notebooks     execute every notebook at its default budget, in place'
+	@echo 'make bench         install PyTorch, and compare speeds and losses with it'
+	@echo 'make portable      build dist/goursat for a machine without Go or HDF5'
+	@echo 'make dist          pack the last commit as a source archive in dist/'
+	@echo 'make test-browser  work through two notebooks in JupyterLab, with headless Chromium'
+	@echo 'make test-install  install from a git URL and from the archive, and lint the Dockerfile'
 
 setup: BOOTSTRAP += -register
 
@@ -47,6 +50,7 @@ lint: tools
 	$(ENV) go vet ./...
 	go build -C tools/lint -o ../../.tools/bin/ tool
 	$(ENV) .tools/bin/golangci-lint run --allow-serial-runners
+	$(ENV) cd e2e && ../.tools/bin/golangci-lint run --allow-serial-runners
 
 # Notebooks run in a copy of their folder, since they save figures beside themselves, and two at a time.
 test: lint
@@ -68,6 +72,21 @@ bench: tools .tools/torch/installed
 	"$$conda" create --yes --quiet --prefix "$$PWD/.tools/torch" --override-channels -c conda-forge \
 		python=3.12 pytorch-cpu torchdiffeq safetensors numpy jupyter_client
 	@touch $@
+
+# e2e is a module of its own, so that "go test ./..." needs neither Chromium nor the network.
+test-browser: tools
+	$(ENV) go test -C e2e -count=1 -timeout 20m -run JupyterLab
+
+# These start from the machine's own Go, as a newcomer does.
+test-install:
+	npx --yes dockerfile-utils@0.16.3 lint Dockerfile
+	env -u GOTOOLCHAIN -u GOEXPERIMENT go test -C e2e -count=1 -timeout 60m -v -skip JupyterLab
+
+dist:
+	@[ -e .git ] || { echo 'make dist packs a commit, so it needs a git clone'; exit 1; }
+	@git diff --quiet HEAD || echo 'The archive leaves out your uncommitted changes.'
+	@mkdir -p dist && name=goursat-$$(git describe --tags --always) && \
+		git archive --prefix="$$name/" --output="dist/$$name.tar.gz" HEAD && echo "dist/$$name.tar.gz"
 
 portable:
 	CGO_ENABLED=1 CGO_CFLAGS= CGO_LDFLAGS= go build -tags portable -ldflags='-s -w' -o dist/goursat ./cmd/goursat
