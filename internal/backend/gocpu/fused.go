@@ -54,6 +54,10 @@ func (b *backend) fuse(r *recording) (_ *fused, err error) {
 			continue
 		}
 		if !slices.ContainsFunc(o.operands, func(operand *operation) bool { return !operand.isFloat32() }) {
+			if v, ok := lowerRelu(g, o, values); ok {
+				values[o] = v
+				continue
+			}
 			if v, ok := lower(g, o, valuesOf(o.operands)); ok {
 				values[o] = v
 				continue

@@ -62,9 +62,7 @@ func (b *backend) newIsland(r *recording, root *operation) (_ *island, err error
 
 // needsNoWork reports whether o is a constant or a parameter, in whatever shape.
 func needsNoWork(o *operation) bool {
-	for o.kind == backends.OpTypeReshape || o.kind == backends.OpTypeIdentity {
-		o = o.operands[0]
-	}
+	o = through(o, backends.OpTypeReshape, backends.OpTypeIdentity)
 	return o.kind == backends.OpTypeConstant || o.kind == backends.OpTypeParameter
 }
 

@@ -111,7 +111,10 @@ func (r *randomGraph) step(x *Node) *Node {
 		if r.IntN(2) == 0 {
 			x, y = y, x
 		}
-		return []*Node{Add(x, y), Add(x, y), Sub(x, y), Mul(x, Tanh(y)), Div(x, OnePlus(Abs(y))), Max(x, y), Min(x, y)}[r.IntN(7)]
+		return []*Node{
+			Add(x, y), Add(x, y), Sub(x, y), Mul(x, Tanh(y)), Div(x, OnePlus(Abs(y))), Max(x, y), Min(x, y),
+			Mul(StopGradient(Sign(MaxScalar(x, 0))), Mul(x, Tanh(y))),
+		}[r.IntN(8)]
 	case 5, 6:
 		y := []*Node{ReduceMean(x, some...), ReduceAndKeep(x, ReduceMean, axis), ReduceMax(x, some...), ReduceMin(x, some...)}[r.IntN(4)]
 		if y.Rank() == x.Rank() && r.IntN(2) == 0 {

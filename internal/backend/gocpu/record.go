@@ -26,6 +26,14 @@ func (o *operation) isFloat32() bool { return o.shape.DType == cdtypes.Float32 }
 // ints returns the i-th setting, which is a list.
 func (o *operation) ints(i int) []int { return o.settings[i].([]int) }
 
+// through returns the operation that o comes from by those of these kinds, which take one operand.
+func through(o *operation, kinds ...backends.OpType) *operation {
+	for slices.Contains(kinds, o.kind) {
+		o = o.operands[0]
+	}
+	return o
+}
+
 // A recording is a program's main function, but for control flow and operations with several results.
 type recording struct {
 	operations map[compute.Value]*operation

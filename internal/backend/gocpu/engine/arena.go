@@ -32,6 +32,7 @@ func borrowArena(size int) (best *arena) {
 	idle.Unlock()
 	if best == nil {
 		best = &arena{aligned(size)}
+		preferHugePages(best.numbers)
 	}
 	return best
 }

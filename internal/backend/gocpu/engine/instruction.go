@@ -17,7 +17,7 @@ type instruction struct {
 }
 
 // An innerLoop takes the addresses of up to four operands, and the sizes of up to three axes.
-type innerLoop func(dst, a, b, c unsafe.Pointer, x, y, z int)
+type innerLoop func(dst, a, b, c unsafe.Pointer, x, y, z int, ahead *kernel.Ahead)
 
 // An operand moves on with the piece, unless it is in scratch, and with the part if it is a total.
 type operand struct {
@@ -67,12 +67,12 @@ func at(data unsafe.Pointer, m kernel.Matrix) kernel.Matrix {
 func productLoop(kernels *kernel.Set, l *loop) innerLoop {
 	c, a, b, start := l.factors()
 	if l.shared(l.dst()) {
-		return func(pc, pa, pb, _ unsafe.Pointer, m, n, k int) {
-			kernels.Multiply(at(pc, c), at(pa, a), at(pb, b), at(pc, c), m, n, k)
+		return func(pc, pa, pb, _ unsafe.Pointer, m, n, k int, ahead *kernel.Ahead) {
+			kernels.Multiply(at(pc, c), at(pa, a), at(pb, b), at(pc, c), m, n, k, ahead)
 		}
 	}
-	return func(pc, pa, pb, ps unsafe.Pointer, m, n, k int) {
-		kernels.Multiply(at(pc, c), at(pa, a), at(pb, b), at(ps, start), m, n, k)
+	return func(pc, pa, pb, ps unsafe.Pointer, m, n, k int, ahead *kernel.Ahead) {
+		kernels.Multiply(at(pc, c), at(pa, a), at(pb, b), at(ps, start), m, n, k, ahead)
 	}
 }
 
@@ -81,9 +81,11 @@ func rowLoop(kernels *kernel.Set, l *loop) innerLoop {
 	f := kernels.Map(l.op, kernel.Vectors)
 	switch {
 	case l.kind == moving:
-		return func(pd, pa, _, _ unsafe.Pointer, rows, cols, _ int) { kernels.Move(at(pd, dst), at(pa, a), rows, cols) }
+		return func(pd, pa, _, _ unsafe.Pointer, rows, cols, _ int, _ *kernel.Ahead) {
+			kernels.Move(at(pd, dst), at(pa, a), rows, cols)
+		}
 	case l.kind == folding && dst.Col != 0:
-		return func(pd, pa, _, _ unsafe.Pointer, rows, cols, _ int) {
+		return func(pd, pa, _, _ unsafe.Pointer, rows, cols, _ int, _ *kernel.Ahead) {
 			f(pd, pd, pa, rows, cols, dst.Row, dst.Row, a.Row)
 		}
 	case l.kind == folding:
@@ -93,7 +95,7 @@ func rowLoop(kernels *kernel.Set, l *loop) innerLoop {
 	case b.Col == 0 && len(l.operands) == 3:
 		f = kernels.Map(l.op, kernel.ScalarB)
 	}
-	return func(pd, pa, pb, _ unsafe.Pointer, rows, cols, _ int) {
+	return func(pd, pa, pb, _ unsafe.Pointer, rows, cols, _ int, _ *kernel.Ahead) {
 		f(pd, pa, pb, rows, cols, dst.Row, a.Row, b.Row)
 	}
 }
@@ -109,13 +111,13 @@ func (in *instruction) run(w *worker, part, first, count int) {
 	if in.axis >= len(in.outer) {
 		inner[in.axis-len(in.outer)] = count * in.perPiece
 	}
-	in.nest(&p, &inner, 0, count)
+	in.nest(w, &p, &inner, 0, count)
 }
 
 // nest loops over the outer axes, from the given one on.
-func (in *instruction) nest(p *[4]unsafe.Pointer, inner *[3]int, axis, count int) {
+func (in *instruction) nest(w *worker, p *[4]unsafe.Pointer, inner *[3]int, axis, count int) {
 	if axis == len(in.outer) {
-		in.kernel(p[0], p[1], p[2], p[3], inner[0], inner[1], inner[2])
+		in.kernel(p[0], p[1], p[2], p[3], inner[0], inner[1], inner[2], &w.ahead)
 		return
 	}
 	n := in.outer[axis]
@@ -127,6 +129,6 @@ func (in *instruction) nest(p *[4]unsafe.Pointer, inner *[3]int, axis, count int
 		for i := range in.operands {
 			q[i] = unsafe.Add(p[i], kernel.Word*index*in.operands[i].strides[axis])
 		}
-		in.nest(&q, inner, axis+1, count)
+		in.nest(w, &q, inner, axis+1, count)
 	}
 }

@@ -69,7 +69,7 @@ func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.M
 		depth, a := min(b.depth, b.k-p), matrices[1].From(i, p)
 		kernels.Move(panel, matrices[2].From(p, j), depth, cols)
 		for r := 0; r < rows; r += productRows {
-			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), min(productRows, rows-r), cols, depth)
+			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), min(productRows, rows-r), cols, depth, nil)
 		}
 		start = c
 	}

@@ -32,6 +32,9 @@ type worker struct {
 	blocks []unsafe.Pointer
 	callee Callee // Only the run's own goroutine makes calls.
 	err    error
+
+	ahead kernel.Ahead // What the next tile needs, and has not been fetched.
+	spans kernel.Ahead // The memory of ahead.
 }
 
 func (w *worker) address(p place) unsafe.Pointer {

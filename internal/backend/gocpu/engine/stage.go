@@ -142,13 +142,16 @@ func (s *stage) join(stages []*stage) []*stage {
 			}
 		}
 	}
-	for i := len(stages) - 1; i >= max(earliest, len(stages)-lookBack); i-- {
+	at := len(stages)
+	if largest == 1 && (s.widest == 1 || after == 0) {
+		at = after // A scalar, such as a loss's divisor, must not hold the gradient back from the loss's own stage.
+	}
+	for i := min(at, len(stages)-1); i >= max(earliest, at-lookBack); i-- {
 		if stages[i].suits(s) {
 			stages[i].absorb(s)
 			return stages
 		}
 	}
-	at := len(stages)
 	if largest <= maxWeights { // It may be a weight or a scalar that the rest of a recent stage waits for.
 		at = max(after, at-lookBack/2)
 	}

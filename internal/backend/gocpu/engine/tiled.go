@@ -73,13 +73,14 @@ func (c *compiler) addTiled(s *stage) {
 			instructions = append(instructions, in)
 		}
 	}
-	tiles := ceilDiv(t.pieces, t.tile)
+	tiles, streams := ceilDiv(t.pieces, t.tile), s.streams(t)
 	c.steps = append(c.steps, step{t.parts, func(w *worker, part int) {
 		for _, sum := range totals {
 			sum.reset(w, part)
 		}
 		for i := part * tiles / t.parts; i < (part+1)*tiles/t.parts; i++ {
 			first := i * t.tile
+			w.expect(streams, first+t.tile, min(t.tile, t.pieces-first-t.tile))
 			for k := range instructions {
 				instructions[k].run(w, part, first, min(t.tile, t.pieces-first))
 			}

@@ -40,6 +40,12 @@ func minScalarAAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow i
 
 func minScalarBAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
+func mulsignVectorsAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
+func mulsignScalarAAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
+func mulsignScalarBAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
 func copyVectorsAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
 func copyScalarAAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
@@ -60,71 +66,72 @@ func reduceAddAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow in
 
 func reduceMaxAVX512(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
-func product1x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x1AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x1AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product1x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x2AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x2AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product1x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x3AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x3AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product1x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x4AVX512(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x4AVX512(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
 var avx512 = Set{
 	Name:  "AVX-512",
 	lanes: 16,
 	maps: [numOps][numForms]Func{
-		Add:  {addVectorsAVX512, addScalarAAVX512, addScalarBAVX512},
-		Sub:  {subVectorsAVX512, subScalarAAVX512, subScalarBAVX512},
-		Mul:  {mulVectorsAVX512, mulScalarAAVX512, mulScalarBAVX512},
-		Div:  {divVectorsAVX512, divScalarAAVX512, divScalarBAVX512},
-		Max:  {maxVectorsAVX512, maxScalarAAVX512, maxScalarBAVX512},
-		Min:  {minVectorsAVX512, minScalarAAVX512, minScalarBAVX512},
-		Copy: {copyVectorsAVX512, copyScalarAAVX512},
-		Abs:  {absVectorsAVX512},
-		Sign: {signVectorsAVX512},
-		Sqrt: {sqrtVectorsAVX512},
-		Exp:  {expVectorsAVX512},
-		Tanh: {tanhVectorsAVX512},
-		Erf:  {erfVectorsAVX512},
+		Add:     {addVectorsAVX512, addScalarAAVX512, addScalarBAVX512},
+		Sub:     {subVectorsAVX512, subScalarAAVX512, subScalarBAVX512},
+		Mul:     {mulVectorsAVX512, mulScalarAAVX512, mulScalarBAVX512},
+		Div:     {divVectorsAVX512, divScalarAAVX512, divScalarBAVX512},
+		Max:     {maxVectorsAVX512, maxScalarAAVX512, maxScalarBAVX512},
+		Min:     {minVectorsAVX512, minScalarAAVX512, minScalarBAVX512},
+		MulSign: {mulsignVectorsAVX512, mulsignScalarAAVX512, mulsignScalarBAVX512},
+		Copy:    {copyVectorsAVX512, copyScalarAAVX512},
+		Abs:     {absVectorsAVX512},
+		Sign:    {signVectorsAVX512},
+		Sqrt:    {sqrtVectorsAVX512},
+		Exp:     {expVectorsAVX512},
+		Tanh:    {tanhVectorsAVX512},
+		Erf:     {erfVectorsAVX512},
 	},
 	reductions: [numOps]Func{Add: reduceAddAVX512, Max: reduceMaxAVX512},
 	products: [][stripRows]stripFunc{
@@ -171,6 +178,12 @@ func minScalarAAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int
 
 func minScalarBAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
+func mulsignVectorsAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
+func mulsignScalarAAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
+func mulsignScalarBAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
+
 func copyVectorsAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
 func copyScalarAAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
@@ -191,47 +204,48 @@ func reduceAddAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
 func reduceMaxAVX2(dst, a, b unsafe.Pointer, rows, cols, dstRow, aRow, bRow int)
 
-func product1x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x1AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x1AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product1x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product1x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product2x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product2x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product3x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product3x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product4x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product4x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product5x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product5x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-func product6x2AVX2(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+func product6x2AVX2(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
 var avx2 = Set{
 	Name:  "AVX2",
 	lanes: 8,
 	maps: [numOps][numForms]Func{
-		Add:  {addVectorsAVX2, addScalarAAVX2, addScalarBAVX2},
-		Sub:  {subVectorsAVX2, subScalarAAVX2, subScalarBAVX2},
-		Mul:  {mulVectorsAVX2, mulScalarAAVX2, mulScalarBAVX2},
-		Div:  {divVectorsAVX2, divScalarAAVX2, divScalarBAVX2},
-		Max:  {maxVectorsAVX2, maxScalarAAVX2, maxScalarBAVX2},
-		Min:  {minVectorsAVX2, minScalarAAVX2, minScalarBAVX2},
-		Copy: {copyVectorsAVX2, copyScalarAAVX2},
-		Abs:  {absVectorsAVX2},
-		Sign: {signVectorsAVX2},
-		Sqrt: {sqrtVectorsAVX2},
-		Exp:  {expVectorsAVX2},
-		Tanh: {tanhVectorsAVX2},
-		Erf:  {erfVectorsAVX2},
+		Add:     {addVectorsAVX2, addScalarAAVX2, addScalarBAVX2},
+		Sub:     {subVectorsAVX2, subScalarAAVX2, subScalarBAVX2},
+		Mul:     {mulVectorsAVX2, mulScalarAAVX2, mulScalarBAVX2},
+		Div:     {divVectorsAVX2, divScalarAAVX2, divScalarBAVX2},
+		Max:     {maxVectorsAVX2, maxScalarAAVX2, maxScalarBAVX2},
+		Min:     {minVectorsAVX2, minScalarAAVX2, minScalarBAVX2},
+		MulSign: {mulsignVectorsAVX2, mulsignScalarAAVX2, mulsignScalarBAVX2},
+		Copy:    {copyVectorsAVX2, copyScalarAAVX2},
+		Abs:     {absVectorsAVX2},
+		Sign:    {signVectorsAVX2},
+		Sqrt:    {sqrtVectorsAVX2},
+		Exp:     {expVectorsAVX2},
+		Tanh:    {tanhVectorsAVX2},
+		Erf:     {erfVectorsAVX2},
 	},
 	reductions: [numOps]Func{Add: reduceAddAVX2, Max: reduceMaxAVX2},
 	products: [][stripRows]stripFunc{

@@ -24,6 +24,7 @@ const (
 	Div
 	Max
 	Min
+	MulSign // a × sign(b)
 	Copy
 	Abs
 	Sign

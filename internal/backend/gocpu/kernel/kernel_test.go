@@ -43,7 +43,8 @@ func TestMapsMatchPackageMath(t *testing.T) {
 		Mul: func(a, b float64) float64 { return a * b }, Div: func(a, b float64) float64 { return a / b },
 		Max: func(a, b float64) float64 { return max(a, b) }, Min: func(a, b float64) float64 { return min(a, b) },
 		Copy: func(a, _ float64) float64 { return a }, Sign: func(a, _ float64) float64 { return max(-1, min(1, a*1e300)) },
-		Abs: one(math.Abs), Sqrt: one(math.Sqrt), Exp: one(math.Exp), Tanh: one(math.Tanh), Erf: one(math.Erf),
+		MulSign: func(a, b float64) float64 { return a * max(-1, min(1, b*1e300)) },
+		Abs:     one(math.Abs), Sqrt: one(math.Sqrt), Exp: one(math.Exp), Tanh: one(math.Tanh), Erf: one(math.Erf),
 		Log: one(math.Log), Sin: one(math.Sin), Cos: one(math.Cos),
 	}
 	special := []float64{0, math.NaN(), math.Inf(1), math.Inf(-1), 1e-44, -1e-20, 88.7, 88.8, -86, -200, 1e30}
@@ -126,7 +127,7 @@ func TestMultiplyMatchesThreeLoops(t *testing.T) {
 				bias = normal(rng, n)
 				start = Matrix{first(bias), 0, Word}
 			}
-			s.Multiply(Matrix{first(got), Word * (n + 1), Word}, Matrix{first(a), Word * aRow, Word * aCol}, Matrix{first(b), Word * n, Word}, start, m, n, k)
+			s.Multiply(Matrix{first(got), Word * (n + 1), Word}, Matrix{first(a), Word * aRow, Word * aCol}, Matrix{first(b), Word * n, Word}, start, m, n, k, &Ahead{{first(b), Word * len(b)}})
 			for at, c := range got {
 				i, j, want := at/(n+1), at%(n+1), float64(untouched)
 				if j < n {

@@ -24,15 +24,41 @@ func (m Matrix) From(i, j int) Matrix {
 }
 
 // A stripFunc sets c = start + a b for some strips of rows, one after the other. The last vector of a
-// row has this many lanes.
-type stripFunc func(c, a, b, start unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow int)
+// row has this many lanes. For each k of each strip it prefetches the address ahead, and moves that on by pace.
+type stripFunc func(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
+
+// A Span is some bytes of memory.
+type Span struct {
+	Data  unsafe.Pointer
+	Bytes int
+}
+
+// Ahead lists memory that will soon be needed. A product leaves the bus idle, so it fetches some as it goes.
+type Ahead []Span
+
+// take returns what a kernel should fetch in so many steps. With nothing left, that is the given address.
+func (a *Ahead) take(steps int, otherwise unsafe.Pointer) (from unsafe.Pointer, pace int) {
+	const cacheLine = 64
+	if a == nil || len(*a) == 0 {
+		return otherwise, 0
+	}
+	next := &(*a)[0]
+	from, pace = next.Data, min((next.Bytes+steps-1)/steps, cacheLine)
+	if done := pace * steps; done < next.Bytes {
+		*next = Span{unsafe.Add(from, done), next.Bytes - done}
+	} else {
+		*a = (*a)[1:]
+	}
+	return from, pace
+}
 
 // Panel returns the number of columns that Multiply takes at a time.
 func (s *Set) Panel() int { return len(s.products) * s.lanes }
 
 // Multiply sets c [m, n] = start + a [m, k] b [k, n], where start may be c or the zero Matrix. All but a
 // must have adjacent columns. Each sum runs in the order of k, so cutting a product up does not change it.
-func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int) {
+// ahead may be nil.
+func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int, ahead *Ahead) {
 	strips, rest := m/stripRows, m%stripRows
 	for j := 0; j < n; j += s.Panel() {
 		vectors, lanes := 0, min(n-j, s.Panel())
@@ -41,10 +67,11 @@ func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int) {
 		}
 		kernels, panel := &s.products[vectors], b.From(0, j).Data
 		if strips > 0 {
-			kernels[stripRows-1](c.From(0, j).Data, a.Data, panel, start.From(0, j).Data, strips, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row)
+			next, pace := ahead.take(strips*k, panel)
+			kernels[stripRows-1](c.From(0, j).Data, a.Data, panel, start.From(0, j).Data, next, strips, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row, pace)
 		}
 		if i := m - rest; rest > 0 {
-			kernels[rest-1](c.From(i, j).Data, a.From(i, 0).Data, panel, start.From(i, j).Data, 1, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row)
+			kernels[rest-1](c.From(i, j).Data, a.From(i, 0).Data, panel, start.From(i, j).Data, panel, 1, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row, 0)
 		}
 	}
 }

@@ -24,6 +24,7 @@ var (
 		{"Div", binary, false, instruction("VDIVPS")},
 		maximum,
 		{"Min", binary, false, func(w *writer, x, y string) { w.extreme("VMINPS", x, y) }},
+		{"MulSign", binary, false, mulSign},
 		{"Copy", binary[:2], false, func(*writer, string, string) {}},
 		{"Abs", unary, false, func(w *writer, x, _ string) { w.apply("VANDPS", x, w.bits(math.MaxInt32, w.v(13))) }},
 		{"Sign", unary, false, sign},
@@ -66,6 +67,12 @@ func sign(w *writer, x, _ string) {
 	w.apply("VMULPS", x, scale)
 	w.apply("VMULPS", x, scale)
 	w.clamp(x, -1, 1)
+}
+
+func mulSign(w *writer, x, y string) {
+	w.line("VMOVAPS %s, %s", y, w.v(8))
+	sign(w, w.v(8), "")
+	w.apply("VMULPS", x, w.v(8))
 }
 
 // oddRational is x p(x²) / q(x²) up to a limit, where the function has reached ±1.

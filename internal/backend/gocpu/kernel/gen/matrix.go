@@ -13,7 +13,7 @@ func (w *writer) products() (table string) {
 		var names []string
 		for rows := 1; rows <= stripRows; rows++ {
 			name := fmt.Sprintf("product%dx%d%s", rows, vectors, w.suffix)
-			w.begin(name, "c, a, b, start", "strips, k, lanes, cRow, aRow, aCol, bRow, startRow")
+			w.begin(name, "c, a, b, start, ahead", "strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace")
 			w.fetch("c:DI a:SI start:R8 strips:R9 lanes:CX cRow:R10 aRow:R11 aCol:R12 bRow:R13")
 			if !w.wide() { // Masks are slow in AVX2.
 				w.line("CMPQ CX, $%d; JNE masked", w.lanes)
@@ -47,6 +47,7 @@ func (w *writer) strips(rows, vectors int, masked bool) {
 		}
 	}
 
+	w.fetch("ahead:R14 pace:R15")
 	w.line("strip%s:; TESTQ R8, R8; JZ zero%[1]s", label)
 	each(func(r, v int) { w.load(w.at(v, "(R8)"), sum(r, v), last(v)) }, "ADDQ "+w.param("startRow")+", R8")
 	w.line("JMP ready%s; zero%[1]s:", label)
@@ -65,7 +66,7 @@ func (w *writer) strips(rows, vectors int, masked bool) {
 			w.line("VFMADD231PS %s, %s, %s", row(v), number, sum(r, v))
 		}
 	}
-	w.line("ADDQ R12, AX; ADDQ R12, BX; ADDQ R13, DX; DECQ CX; JNZ step%s", label)
+	w.line("PREFETCHT1 (R14); ADDQ R15, R14; ADDQ R12, AX; ADDQ R12, BX; ADDQ R13, DX; DECQ CX; JNZ step%s", label)
 
 	each(func(r, v int) { w.store(sum(r, v), w.at(v, "(DI)"), last(v)) }, "ADDQ R10, DI; ADDQ R11, SI")
 	w.line("DECQ R9; JNZ strip%s; VZEROUPPER; RET", label)
