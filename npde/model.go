@@ -199,7 +199,11 @@ func (l learned) artifact(ctx context.Context) (store.Artifact, error) {
 		l.basis.AddTo(weights)
 		deviations = l.basis.Deviations()
 	}
-	p, err := prior.Learn(ctx, l.codes, l.Latent, l.coefficients, deviations)
+	whole := l.windows
+	if l.plan.Start(whole-1)+l.frames > len(l.grid[0].Coords) {
+		whole--
+	}
+	p, err := prior.Learn(ctx, l.codes, l.Latent, whole, l.coefficients, deviations)
 	if err != nil {
 		return store.Artifact{}, err
 	}

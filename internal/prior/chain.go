@@ -22,11 +22,12 @@ type chain struct {
 	whiten dense.Matrix
 }
 
-func (l layout) learnChain(codes dense.Matrix) (chain, error) {
-	d, lag := l.latent, min(l.lag, chainLag)
+// learnChain learns from the whole windows alone. One that overhangs the record does not follow as they do.
+func (l layout) learnChain(codes dense.Matrix, whole int) (chain, error) {
+	d, lag := l.latent, min(l.lag, chainLag, whole-1)
 	var runs [][]float64
 	for i := 0; i < codes.Rows; i += 1 + codes.Rows*l.windows/50_000 {
-		for b := max(lag, l.windows/2); b < l.windows; b++ {
+		for b := max(lag, whole/2); b < whole; b++ {
 			runs = append(runs, nn.Convert[float64](codes.Row(i)[(b-lag)*d:(b+1)*d]))
 		}
 	}

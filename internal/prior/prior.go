@@ -25,11 +25,12 @@ type Prior struct {
 }
 
 // Learn fits a prior to codes [trajectories, windows × latent]. The trajectories' POD coefficients,
-// with the deviation of each mode, may be empty; there is then no mixture.
-func Learn(ctx context.Context, codes dense.Matrix, latent int, coefficients dense.Matrix, deviations []float64) (*Prior, error) {
+// with the deviation of each mode, may be empty; there is then no mixture. whole is the number of
+// windows that end within a trajectory.
+func Learn(ctx context.Context, codes dense.Matrix, latent, whole int, coefficients dense.Matrix, deviations []float64) (*Prior, error) {
 	p := &Prior{layout: newLayout(codes.Cols/latent, latent)}
 	var err error
-	if p.chain, err = p.learnChain(codes); err != nil {
+	if p.chain, err = p.learnChain(codes, max(whole, 1)); err != nil {
 		return nil, err
 	}
 	if coefficients.Rows < 2*perComponent {

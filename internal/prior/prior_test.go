@@ -17,7 +17,7 @@ import (
 // learn returns a prior that has been through its stored form.
 func learn(t *testing.T, codes, coefficients dense.Matrix, deviations []float64) *prior.Prior {
 	t.Helper()
-	p, err := prior.Learn(t.Context(), codes, 1, coefficients, deviations)
+	p, err := prior.Learn(t.Context(), codes, 1, codes.Cols, coefficients, deviations)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,6 +68,29 @@ func TestRecoversAPlantedChain(t *testing.T) {
 		if energy, _ := g.Energy(mean); math.Abs(energy) > 1e-6 || floats.Min(mean) < 1.95 || floats.Max(mean) > 2.05 {
 			t.Errorf("%d windows: the energy is %g at the mean, %.2f", windows, energy, mean)
 		}
+	}
+}
+
+// The codes flip their sign from window to window, but for a last one that overhangs the record.
+func TestChainIgnoresAnOverhangingWindow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var codes dense.Matrix
+	for range 2000 {
+		z := float32(rng.NormFloat64())
+		codes.Append([]float32{z, -z, z, z})
+	}
+	p, err := prior.Learn(t.Context(), codes, 1, 3, dense.Matrix{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := p.Given(8, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, gradient := g.Energy([]float64{1, -1, 1, -1, 1, -1, 1, -1})
+	_, kinked := g.Energy([]float64{1, -1, 1, -1, 1, -1, 1, 1})
+	if !(math.Abs(gradient[7]) < 0.05*math.Abs(kinked[7])) {
+		t.Errorf("the last code is pulled by %.3g if it flips, and by %.3g if not", gradient[7], kinked[7])
 	}
 }
 

@@ -20,7 +20,7 @@ var Probe = sync.OnceValues(func() ([]float64, error) {
 		coefficients.Append([]float32{float32(a), float32(b)})
 		codes.Append([]float32{float32(a * a), float32(a + b*b)})
 	}
-	p, err := Learn(context.Background(), codes, 1, coefficients, []float64{1, 0.5})
+	p, err := Learn(context.Background(), codes, 1, codes.Cols, coefficients, []float64{1, 0.5})
 	if err != nil {
 		return nil, err
 	}
