@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/backend"
 )
 
 // Descent is the paper's way to reconstruct with a trained model: Adam on the codes, from zero, under
@@ -41,7 +42,11 @@ func (d Descent) Reconstruct(ctx context.Context, r field.Readings) (*field.Reco
 	if err != nil {
 		return nil, err
 	}
-	fit, err := p.fit(ctx, r, d.Model)
+	b, err := backend.Light()
+	if err != nil {
+		return nil, err
+	}
+	fit, err := p.fit(backend.With(ctx, b), r, d.Model)
 	if err != nil {
 		return nil, fmt.Errorf("npde: fitting %d readings: %w", len(r.Points), err)
 	}
