@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/parallel"
 	"github.com/goursat-lab/goursat/internal/progress"
 	"github.com/goursat-lab/goursat/internal/store"
 )
@@ -235,13 +236,14 @@ func (p *plan) run(ctx context.Context) error {
 	defer meter.finish()
 
 	q := newQueue(p.workers)
+	lanes := parallel.WithLanes(ctx, min(q.free, len(p.trainings)))
 	var jobs sync.WaitGroup
 	slices.SortStableFunc(p.trainings, func(a, b *training) int { return cmp.Compare(b.entry.cost, a.entry.cost) })
 	for _, t := range p.trainings {
 		turn := q.join(-1)
 		jobs.Go(func() {
 			defer close(t.done)
-			t.err = q.run(ctx, turn, func() error { return t.run(ctx) })
+			t.err = q.run(ctx, turn, func() error { return t.run(lanes) })
 			if errors.Is(t.err, context.Canceled) { // A training catches the interrupt signal by itself.
 				stop(t.err)
 			}
@@ -283,7 +285,12 @@ func (r *row) delay() int {
 	return len(r.exam.readings.Points)
 }
 
-func (t *training) run(ctx context.Context) (err error) {
+func (t *training) run(ctx context.Context) error {
+	ctx, leave, err := parallel.Enter(ctx) // On a GPU, a lane has a client of its own.
+	defer leave()
+	if err != nil {
+		return err
+	}
 	named := progress.With(ctx, func(u progress.Update) { // Trainings run side by side, so each says whose it is.
 		if u.Note == "" {
 			u.Task = t.name + ": " + u.Task

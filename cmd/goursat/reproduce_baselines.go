@@ -74,10 +74,10 @@ func comparisonNames() string {
 }
 
 type baselineFlags struct {
-	budget, models, figures string
-	methods                 []string
-	seeds, masks, workers   int
-	stored, asJSON          bool
+	budget, models, figures    string
+	methods                    []string
+	seeds, masks, jobs         int
+	validation, stored, asJSON bool
 }
 
 // baselineCommands returns the subcommands of reproduce that run the benchmark.
@@ -102,9 +102,10 @@ func newBaselineCommand(name, short string, chosen []comparison) *cobra.Command 
 	flags.StringArrayVar(&f.methods, "method", nil, "only the row of this `name`; may be repeated")
 	flags.IntVar(&f.seeds, "seeds", 1, "how often to repeat the trainings, with other masks")
 	flags.IntVar(&f.masks, "masks", 1, "masks for each trajectory and seed")
-	flags.IntVar(&f.workers, "workers", 0, "trainings and fits at once (default one per core)")
+	flags.IntVar(&f.jobs, "jobs", 0, "trainings and fits at once (default one per core)")
 	flags.StringVar(&f.models, "models", "", "the `folder` that holds the shipped models, for the portable build")
 	flags.StringVar(&f.figures, "figures", "", "save the figures in this `folder`")
+	flags.BoolVar(&f.validation, "validation", false, "score the validation trajectories, which are for tuning, and not the test ones")
 	flags.BoolVar(&f.stored, "stored", false, "print the rows that the run store has, and compute none")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
 	return cmd
@@ -125,12 +126,15 @@ func (f baselineFlags) run(ctx context.Context, w io.Writer, chosen []comparison
 	if f.seeds < 1 || f.seeds > 100 {
 		return fmt.Errorf("--seeds is %d, want 1 to 100", f.seeds)
 	}
+	if f.jobs < 0 {
+		return fmt.Errorf("--jobs is %d, want 1 or more", f.jobs)
+	}
 	var standings []standing
 	var benchmarks []experiments.Benchmark
 	bases := map[string]experiments.Benchmark{}
 	for _, c := range chosen {
 		for _, name := range c.equations {
-			trial := shippedTrial{name: name, count: budget.Choose(1, 20, 200), budget: budget}
+			trial := shippedTrial{name: name, count: budget.Choose(1, 20, 200), budget: budget, validation: f.validation}
 			b, ok := bases[name]
 			if !ok {
 				if b, err = f.benchmark(ctx, trial); err != nil {
@@ -158,9 +162,9 @@ func (f baselineFlags) run(ctx context.Context, w io.Writer, chosen []comparison
 		}
 	}
 	if f.asJSON {
-		err = printJSON(w, standingsJSON(budget, standings))
+		err = printJSON(w, standingsJSON(budget, f.split(), standings))
 	} else {
-		_, err = io.WriteString(w, standingsText(budget, standings))
+		_, err = io.WriteString(w, standingsText(budget, f.split(), standings))
 	}
 	for _, s := range standings {
 		if err == nil && f.figures != "" {
@@ -168,6 +172,14 @@ func (f baselineFlags) run(ctx context.Context, w io.Writer, chosen []comparison
 		}
 	}
 	return cmp.Or(err, failure)
+}
+
+// split names the trajectories that are scored.
+func (f baselineFlags) split() string {
+	if f.validation {
+		return "validation"
+	}
+	return "test"
 }
 
 func (f baselineFlags) scoreboards(ctx context.Context, benchmarks []experiments.Benchmark) (boards []*experiments.Scoreboard, err error) {
@@ -207,7 +219,7 @@ func (f baselineFlags) benchmark(ctx context.Context, t shippedTrial) (b experim
 		return b, err
 	}
 	b = experiments.DefaultBenchmark(train, test, lineup.Entrants()...)
-	b.Masks, b.Workers = f.masks, f.workers
+	b.Masks, b.Workers = f.masks, f.jobs
 	for len(b.Seeds) < f.seeds {
 		b.Seeds = append(b.Seeds, uint64(len(b.Seeds)+1))
 	}
@@ -230,7 +242,7 @@ func (s standing) published(c experiments.Cell) (float64, bool) {
 	return row[slices.Index(bothEquations, s.equation)*len(publishedTasks)+k] / 10, true
 }
 
-func standingsText(budget experiments.Budget, standings []standing) string {
+func standingsText(budget experiments.Budget, split string, standings []standing) string {
 	var out strings.Builder
 	near, compared := map[string]int{}, map[string]int{}
 	for _, s := range standings {
@@ -238,7 +250,7 @@ func standingsText(budget experiments.Budget, standings []standing) string {
 		if s.paper > 0 {
 			title += " (the paper's)"
 		}
-		fmt.Fprintf(&out, "%s, %s: %s, at the %s budget\n%s\n\n", s.name, s.about, s.equation, budget, s.Format(title, func(c experiments.Cell) string {
+		fmt.Fprintf(&out, "%s, %s: %s %s data, at the %s budget\n%s\n\n", s.name, s.about, s.equation, split, budget, s.Format(title, func(c experiments.Cell) string {
 			text := fmt.Sprintf("%.3f", 10*c.Value(experiments.RMSE))
 			theirs, ok := s.published(c)
 			if !ok {
@@ -264,7 +276,7 @@ func standingsText(budget experiments.Budget, standings []standing) string {
 	return out.String()
 }
 
-func standingsJSON(budget experiments.Budget, standings []standing) map[string]any {
+func standingsJSON(budget experiments.Budget, split string, standings []standing) map[string]any {
 	var rows []map[string]any
 	for _, s := range standings {
 		measures := s.Table().Metrics
@@ -288,7 +300,7 @@ func standingsJSON(budget experiments.Budget, standings []standing) map[string]a
 			row["RMSE by trajectory"] = c.PerTrajectory(experiments.RMSE)
 		}
 	}
-	return map[string]any{"budget": budget.String(), "rows": rows}
+	return map[string]any{"budget": budget.String(), "data": split, "rows": rows}
 }
 
 // saveFigures draws the paper's two hardest tasks, or else the curve, for the methods that have results.

@@ -21,6 +21,8 @@ type shippedTrial struct {
 	count  int
 	budget experiments.Budget
 	tables map[string]*runs.Table
+	// validation puts the validation trajectories in the place of the test ones.
+	validation bool
 }
 
 // forShipped collects the tables of an experiment on each shipped Neural PDE.
@@ -29,7 +31,7 @@ func forShipped(b experiments.Budget, count int, run func(shippedTrial) error) (
 	for _, name := range slices.Sorted(maps.Keys(shippedNeuralPDEs)) {
 		model, err := shippedNeuralPDEs[name]()
 		if err == nil {
-			err = run(shippedTrial{name, model, count, b, tables})
+			err = run(shippedTrial{name: name, model: model, count: count, budget: b, tables: tables})
 		}
 		if err != nil {
 			return nil, err
@@ -51,6 +53,9 @@ func (t shippedTrial) test(ctx context.Context, space, time int) (field.Dataset,
 	case equations.PDEBenchBurgers:
 		refine(&e.PDEBenchCut)
 		eq = e
+	}
+	if t.validation {
+		return equations.Generate(ctx, eq, t.count, experiments.ValidationSeed)
 	}
 	return equations.Generate(ctx, eq, t.count, experiments.TestSeed)
 }
