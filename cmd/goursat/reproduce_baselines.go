@@ -75,7 +75,7 @@ func comparisonNames() string {
 
 type baselineFlags struct {
 	budget, models, figures    string
-	methods                    []string
+	methods, tasks, equations  []string
 	seeds, masks, jobs         int
 	validation, stored, asJSON bool
 }
@@ -100,6 +100,8 @@ func newBaselineCommand(name, short string, chosen []comparison) *cobra.Command 
 	flags := cmd.Flags()
 	flags.StringVar(&f.budget, "budget", os.Getenv("GOURSAT_BUDGET"), "smoke, quick or full (default quick)")
 	flags.StringArrayVar(&f.methods, "method", nil, "only the row of this `name`; may be repeated")
+	flags.StringArrayVar(&f.tasks, "task", nil, "only the column of this `name`, such as 16x or 2%; may be repeated")
+	flags.StringArrayVar(&f.equations, "equation", nil, "only the equation of this `name`: advection or burgers")
 	flags.IntVar(&f.seeds, "seeds", 1, "how often to repeat the trainings, with other masks")
 	flags.IntVar(&f.masks, "masks", 1, "masks for each trajectory and seed")
 	flags.IntVar(&f.jobs, "jobs", 0, "trainings and fits at once (default one per core)")
@@ -126,27 +128,15 @@ func (f baselineFlags) run(ctx context.Context, w io.Writer, chosen []comparison
 	if f.seeds < 1 || f.seeds > 100 {
 		return fmt.Errorf("--seeds is %d, want 1 to 100", f.seeds)
 	}
+	if f.masks < 1 || f.masks > 256 {
+		return fmt.Errorf("--masks is %d, want 1 to 256", f.masks)
+	}
 	if f.jobs < 0 {
 		return fmt.Errorf("--jobs is %d, want 1 or more", f.jobs)
 	}
-	var standings []standing
-	var benchmarks []experiments.Benchmark
-	bases := map[string]experiments.Benchmark{}
-	for _, c := range chosen {
-		for _, name := range c.equations {
-			trial := shippedTrial{name: name, count: budget.Choose(1, 20, 200), budget: budget, validation: f.validation}
-			b, ok := bases[name]
-			if !ok {
-				if b, err = f.benchmark(ctx, trial); err != nil {
-					return err
-				}
-				bases[name] = b
-			}
-			if err := c.adapt(ctx, trial, &b); err != nil {
-				return err
-			}
-			standings, benchmarks = append(standings, standing{comparison: c, equation: name}), append(benchmarks, b)
-		}
+	standings, benchmarks, err := f.plan(ctx, budget, chosen)
+	if err != nil {
+		return err
 	}
 	boards, err := f.scoreboards(ctx, benchmarks)
 	if err != nil {
@@ -172,6 +162,64 @@ func (f baselineFlags) run(ctx context.Context, w io.Writer, chosen []comparison
 		}
 	}
 	return cmp.Or(err, failure)
+}
+
+// plan returns the benchmarks that the flags choose, each with a standing that has no scoreboard yet.
+func (f baselineFlags) plan(ctx context.Context, budget experiments.Budget, chosen []comparison) (standings []standing, benchmarks []experiments.Benchmark, err error) {
+	equations, tasks := filter{flag: "equation", wanted: f.equations}, filter{flag: "task", wanted: f.tasks}
+	bases := map[string]experiments.Benchmark{}
+	for _, c := range chosen {
+		for _, name := range c.equations {
+			if !equations.admits(name) {
+				continue
+			}
+			trial := shippedTrial{name: name, count: budget.Choose(1, 20, 200), budget: budget, validation: f.validation}
+			b, ok := bases[name]
+			if !ok {
+				if b, err = f.benchmark(ctx, trial); err != nil {
+					return nil, nil, err
+				}
+				bases[name] = b
+			}
+			if err := c.adapt(ctx, trial, &b); err != nil {
+				return nil, nil, err
+			}
+			b.Tasks = slices.DeleteFunc(slices.Clone(b.Tasks), func(t experiments.Task) bool { return !tasks.admits(t.Name) })
+			if len(b.Tasks) > 0 {
+				standings, benchmarks = append(standings, standing{comparison: c, equation: name}), append(benchmarks, b)
+			}
+		}
+	}
+	return standings, benchmarks, cmp.Or(equations.check(), tasks.check())
+}
+
+// A filter admits the names that a flag gave, or all if it gave none. An x may stand for a ×.
+type filter struct {
+	flag            string
+	wanted, offered []string
+}
+
+func spelled(name string) func(string) bool {
+	return func(other string) bool {
+		return strings.ReplaceAll(name, "×", "x") == strings.ReplaceAll(other, "×", "x")
+	}
+}
+
+func (f *filter) admits(name string) bool {
+	if !slices.Contains(f.offered, name) {
+		f.offered = append(f.offered, name)
+	}
+	return f.wanted == nil || slices.ContainsFunc(f.wanted, spelled(name))
+}
+
+// check reports a name that was wanted and never offered.
+func (f *filter) check() error {
+	for _, name := range f.wanted {
+		if !slices.ContainsFunc(f.offered, spelled(name)) {
+			return fmt.Errorf("--%s is %q, want one of %q", f.flag, name, f.offered)
+		}
+	}
+	return nil
 }
 
 // split names the trajectories that are scored.
@@ -223,7 +271,7 @@ func (f baselineFlags) benchmark(ctx context.Context, t shippedTrial) (b experim
 	for len(b.Seeds) < f.seeds {
 		b.Seeds = append(b.Seeds, uint64(len(b.Seeds)+1))
 	}
-	if t.budget == experiments.Smoke {
+	if t.budget == experiments.Smoke && f.tasks == nil {
 		b.Tasks = b.Tasks[2:3]
 	}
 	if f.methods != nil {

@@ -25,6 +25,28 @@ func TestEveryComparisonRuns(t *testing.T) {
 	}
 }
 
+func TestBaselinesChooseTheirCells(t *testing.T) {
+	t.Setenv("GOURSAT_RUNS", t.TempDir())
+	args := []string{"reproduce", "baselines", "--budget", "smoke", "--method", "nearest", "--json"}
+	stdout, stderr, _ := goursat(t, append(args, "--equation", "advection", "--task", "8x")...)
+	var report struct {
+		Rows []struct{ Table, Equation, Task string }
+	}
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || len(report.Rows) != 3 {
+		t.Fatalf("got error %v and\n%s%s", err, stdout, stderr)
+	}
+	for i, row := range report.Rows {
+		if row.Table != comparisons[i].name || row.Equation != "advection" || row.Task != "8×" {
+			t.Errorf("row %d is %v", i, row)
+		}
+	}
+	for flag, want := range map[string]string{"--task": `"2%, noise 0.1"`, "--equation": `"burgers"`} {
+		if _, stderr, status := goursat(t, append(args, flag, "heat")...); status == 0 || !strings.Contains(stderr, want) {
+			t.Errorf("%s heat gave status %d and %q, want an error that offers %s", flag, status, stderr, want)
+		}
+	}
+}
+
 func TestBaselinesPrintFromTheirRowsAlone(t *testing.T) {
 	store := t.TempDir()
 	t.Setenv("GOURSAT_RUNS", store)
