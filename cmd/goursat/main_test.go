@@ -34,6 +34,7 @@ func TestBadInputGetsOneMessage(t *testing.T) {
 	for want, args := range map[string][]string{
 		"unknown command":          {"nonsense"},
 		`see "goursat run --help"`: {"run", "--nonsense"},
+		"the model is missing":     {"train"},
 		"one notebook":             {"run"},
 		"absent.ipynb":             {"run", "absent.ipynb"},
 		"want NAME=VALUE":          {"run", notebook, "--set", "rate"},
