@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/goursat-lab/goursat/internal/atomicfile"
@@ -55,17 +54,8 @@ func Run(ctx context.Context, path string, opts RunOptions) error {
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
-	if opts.Out == "" || executed == nil || (err != nil && sameFile(path, opts.Out)) {
+	if opts.Out == "" || executed == nil || (err != nil && atomicfile.Same(path, opts.Out)) {
 		return err
 	}
-	return errors.Join(err, atomicfile.Write(opts.Out, func(w io.Writer) error {
-		_, err := w.Write(executed)
-		return err
-	}))
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return errors.Join(err, atomicfile.WriteBytes(opts.Out, executed))
 }

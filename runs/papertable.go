@@ -2,7 +2,6 @@ package runs
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -85,10 +84,7 @@ func (t *PaperTable) Save(path string) error {
 	default:
 		return fmt.Errorf("runs: cannot tell the format of %q; end the name with .tex, .md or .csv", path)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
+	return atomicfile.WriteBytes(path, []byte(text))
 }
 
 func (c paperColumn) title() string {

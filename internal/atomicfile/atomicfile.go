@@ -29,6 +29,14 @@ func Write(path string, write func(io.Writer) error) error {
 	})
 }
 
+// WriteBytes is like [Write], for contents that are at hand.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // Replace is like [Write], but hands fill the temporary file itself, for a library that opens it
 // by name. fill must neither close nor replace it.
 func Replace(path string, fill func(temporary *os.File) error) error {
@@ -63,4 +71,12 @@ func Replace(path string, fill func(temporary *os.File) error) error {
 		return failed(err)
 	}
 	return nil
+}
+
+// Same reports whether two paths lead to one existing file or folder, so that a caller can keep from
+// replacing its own input.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/adrg/xdg"
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // Command returns the path of a checkout's own goursat, which has SIMD and HDF5.
@@ -27,7 +29,7 @@ func stampPath() string { return filepath.Join(xdg.DataHome, "goursat", "command
 // Stamp makes [HandOver] go to the command of checkout, if that holds this program's source.
 func Stamp(checkout string) error {
 	self, err := os.Executable()
-	if err != nil || sameFile(self, Command(checkout)) || (checkout != Dir() && !sameFile(checkout, buildDir())) {
+	if err != nil || atomicfile.Same(self, Command(checkout)) || (checkout != Dir() && !atomicfile.Same(checkout, buildDir())) {
 		return err
 	}
 	program, err := hashFile(self)
@@ -38,7 +40,7 @@ func Stamp(checkout string) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(stampPath(), append(data, '\n'))
+	return atomicfile.WriteBytes(stampPath(), append(data, '\n'))
 }
 
 // HandOver replaces this process by the command that this very program built during set-up.
@@ -56,7 +58,7 @@ func stampedCheckout() string {
 		return ""
 	}
 	self, err := os.Executable()
-	if err != nil || sameFile(self, Command(s.Checkout)) {
+	if err != nil || atomicfile.Same(self, Command(s.Checkout)) {
 		return ""
 	}
 	if program, err := hashFile(self); err != nil || program != s.Program {

@@ -1,8 +1,3 @@
-// Package library gives a program from "go install" what a checkout has: the source
-// that cells import, the notebooks, and a command with SIMD and HDF5.
-//
-// The source is copied to one folder of the user's, which set-up then treats as a
-// checkout. Go's module cache will not do, for it is read-only and may be cleaned.
 package library
 
 import (
@@ -23,6 +18,8 @@ import (
 	"github.com/adrg/xdg"
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // Module is Goursat's import path.
@@ -56,7 +53,7 @@ func Update(ctx context.Context, log io.Writer) error {
 		}
 		return err
 	}
-	if sameFile(source, Dir()) {
+	if atomicfile.Same(source, Dir()) {
 		return nil
 	}
 	files, err := sourceFiles(ctx, source)
@@ -73,7 +70,7 @@ func Update(ctx context.Context, log io.Writer) error {
 // date, except those that the user has changed.
 func CopyNotebooks(source, dir string, log io.Writer) error {
 	from := filepath.Join(source, "notebooks")
-	if sameFile(from, dir) {
+	if atomicfile.Same(from, dir) {
 		return nil
 	}
 	if err := (mirror{from: from, to: dir, log: log}).update(glob(from, "*.ipynb")); err != nil {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/adrg/xdg"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // A tree is the content of each file in a folder.
@@ -20,7 +22,7 @@ type tree map[string]string
 func (files tree) write(t *testing.T, dir string) {
 	t.Helper()
 	for name, text := range files {
-		if err := writeFile(filepath.Join(dir, name), []byte(text)); err != nil {
+		if err := atomicfile.WriteBytes(filepath.Join(dir, name), []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -151,7 +153,7 @@ func TestSourceIsFetchedOnceItIsGone(t *testing.T) {
 		t.Setenv(name, value)
 	}
 
-	if dir, err := findSource(t.Context(), buildDir(), "(devel)"); filepath.IsAbs(buildDir()) && (err != nil || !sameFile(dir, "../..")) {
+	if dir, err := findSource(t.Context(), buildDir(), "(devel)"); filepath.IsAbs(buildDir()) && (err != nil || !atomicfile.Same(dir, "../..")) {
 		t.Errorf("got %q and error %v, want this checkout", dir, err)
 	}
 	if dir, err := findSource(t.Context(), gone, version); err != nil || !IsSource(dir) || !strings.HasPrefix(dir, cache) {

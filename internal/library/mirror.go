@@ -53,7 +53,7 @@ func (m mirror) update(files []string) error {
 		offered[name] = digest(data)
 		write, err := m.makeWay(name, old.Files[name], offered[name])
 		if err == nil && write {
-			err = writeFile(filepath.Join(m.to, name), data)
+			err = atomicfile.WriteBytes(filepath.Join(m.to, name), data)
 		}
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (m mirror) update(files []string) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(m.to, recordName), append(data, '\n'))
+	return atomicfile.WriteBytes(filepath.Join(m.to, recordName), append(data, '\n'))
 }
 
 // makeWay reports whether a copy is to be replaced, now that the digest of its original has
@@ -135,13 +135,6 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func writeFile(path string, data []byte) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
 // glob returns the matches under dir, relative to it. The name of dir may hold any character.
 func glob(dir string, patterns ...string) (names []string) {
 	for _, pattern := range patterns {
@@ -149,10 +142,4 @@ func glob(dir string, patterns ...string) (names []string) {
 		names = append(names, matches...)
 	}
 	return names
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

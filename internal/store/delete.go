@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 	"github.com/goursat-lab/goursat/internal/progress"
 )
 
@@ -19,7 +20,7 @@ func Delete(ctx context.Context, dir string) (freed int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if !sameFolder(filepath.Dir(dir), root) {
+	if !atomicfile.Same(filepath.Dir(dir), root) {
 		return 0, ErrNotRun
 	}
 	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
@@ -51,10 +52,4 @@ func Delete(ctx context.Context, dir string) (freed int64, err error) {
 		progress.Note(ctx, "the folder %s stays, since it still holds %s", dir, rest[0].Name())
 	}
 	return e.Size - Size(dir), nil
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // Export copies the result in dir, or else its checkpoint, into the store at root, byte for byte,
@@ -40,7 +42,7 @@ func Export(ctx context.Context, dir, root string) (Entry, error) {
 	defer func() { _ = tensors.Close() }()
 
 	to := filepath.Join(root, name)
-	if sameFolder(dir, to) {
+	if atomicfile.Same(dir, to) {
 		return Entry{}, errors.New("it is in that folder already; choose another")
 	}
 	unlock, err := Lock(ctx, to)

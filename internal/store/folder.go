@@ -105,10 +105,7 @@ func replace(dir, tensors string, manifest []byte, writeTensors func(io.Writer) 
 	if err := atomicfile.Write(filepath.Join(dir, tensors), writeTensors); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(filepath.Join(dir, manifestName), func(w io.Writer) error {
-		_, err := w.Write(manifest)
-		return err
-	}); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(dir, manifestName), manifest); err != nil {
 		tidy(dir)
 		return err
 	}

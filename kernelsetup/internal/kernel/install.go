@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 	"github.com/goursat-lab/goursat/internal/library"
 )
 
@@ -66,7 +67,7 @@ func (s *setup) install(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := writeFile(filepath.Join(toolsDir(s.checkout), "env.sh"), s.shellScript()); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(toolsDir(s.checkout), "env.sh"), s.shellScript()); err != nil {
 		return err
 	}
 	return s.kernel.write(dataDir(s.checkout))

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -169,14 +168,7 @@ func (k *Kernel) write(dataDir string) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(specPath(dataDir), append(data, '\n'))
-}
-
-func writeFile(path string, data []byte) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return atomicfile.WriteBytes(specPath(dataDir), append(data, '\n'))
 }
 
 // Go returns a go command that runs in dir under the kernel's variables.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 func TestMakefileNamesTheSameToolchain(t *testing.T) {
@@ -25,7 +27,7 @@ func TestFind(t *testing.T) {
 	if m.checkout, err = filepath.EvalSymlinks(m.checkout); err != nil {
 		t.Fatal(err)
 	}
-	if err := writeFile(filepath.Join(m.checkout, "go.mod"), []byte("module "+Module+"\n")); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(m.checkout, "go.mod"), []byte("module "+Module+"\n")); err != nil {
 		t.Fatal(err)
 	}
 	userDir, elsewhere := t.TempDir(), t.TempDir()
@@ -58,7 +60,7 @@ func TestFind(t *testing.T) {
 	wantFound(elsewhere)
 
 	// A second checkout must not borrow the kernel of the first, nor a copy use the original's.
-	if err := writeFile(filepath.Join(elsewhere, "go.mod"), []byte("module "+Module+"\n")); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(elsewhere, "go.mod"), []byte("module "+Module+"\n")); err != nil {
 		t.Fatal(err)
 	}
 	wantNotSetUp(elsewhere)

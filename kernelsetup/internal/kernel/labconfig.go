@@ -3,6 +3,8 @@ package kernel
 import (
 	"context"
 	"path/filepath"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // labSettings are JupyterLab's defaults, which the user's own choices in its menus override.
@@ -15,5 +17,5 @@ const labSettings = `{
 
 // configureLab writes the defaults of "goursat lab".
 func (s *setup) configureLab(context.Context) error {
-	return writeFile(filepath.Join(configDir(s.checkout), "labconfig", "default_setting_overrides.json"), []byte(labSettings))
+	return atomicfile.WriteBytes(filepath.Join(configDir(s.checkout), "labconfig", "default_setting_overrides.json"), []byte(labSettings))
 }

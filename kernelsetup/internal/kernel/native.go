@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/goursat-lab/goursat/internal/atomicfile"
 )
 
 // condaPackages is the content of the project's conda environment.
@@ -42,7 +44,7 @@ func (s *setup) provideNative(ctx context.Context) error {
 	if err := s.useConda(ctx, prefix); err != nil {
 		return fmt.Errorf("the new environment %s does not work: %w", prefix, err)
 	}
-	return writeFile(stampPath, []byte(stamp))
+	return atomicfile.WriteBytes(stampPath, []byte(stamp))
 }
 
 func (s *setup) useConda(ctx context.Context, prefix string) error {
