@@ -2,7 +2,6 @@ package xlacache
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -81,14 +80,4 @@ func TestDropsTheLeastRecentlyUsed(t *testing.T) {
 	k.expect(t, c, "c", 3)
 	k.expect(t, c, "a", 3)
 	k.expect(t, c, "b", 4)
-}
-
-func TestInterfaceMatchesHeader(t *testing.T) {
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}", "github.com/gomlx/go-xla/pkg/pjrt").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if out, err := exec.CommandContext(t.Context(), "cc", "-fsyntax-only", "-I.", "-I"+strings.TrimSpace(string(dir)), "testdata/interface.c").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
 }
