@@ -51,7 +51,7 @@ func DefaultStepper(model *mae.Model) StepperConfig {
 	c.Condition.Encoder.Share = 0.5
 	if axes > 1 {
 		c.FNO, c.UNet.Widths, c.Condition.Encoder.Share = FNO{Width: 32, Modes: 4, Blocks: 1}, []int{16, 32}, 0.125
-		c.Batch, c.LearningRate = 4, 8e-3
+		c.Steps, c.Batch, c.LearningRate = 1500, 4, 8e-3
 	}
 	return c
 }
