@@ -68,9 +68,24 @@ func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.M
 	for p := 0; p < b.k; p += b.depth {
 		depth, a := min(b.depth, b.k-p), matrices[1].From(i, p)
 		kernels.Move(panel, matrices[2].From(p, j), depth, cols)
-		for r := 0; r < rows; r += productRows {
-			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), min(productRows, rows-r), cols, depth, nil)
+		b.expectNext(w, matrices[2], p, j)
+		for r, count := 0, 0; r < rows; r += count {
+			if count = min(productRows, rows-r); len(w.ahead) > 0 {
+				count = min(count, kernel.StripRows) // It takes a step for each line of a span.
+			}
+			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), count, cols, depth, &w.ahead)
 		}
 		start = c
+	}
+}
+
+// expectNext has the worker fetch the panel of the right factor that follows the one at (p, j).
+// The processor would not, since a panel's rows are short and far apart.
+func (b blocking) expectNext(w *worker, right kernel.Matrix, p, j int) {
+	if p += b.depth; p >= b.k {
+		p, j = 0, j+b.cols
+	}
+	if w.ahead = nil; j < b.n && right.Col == kernel.Word {
+		w.expectPanel(right.From(p, j), min(b.depth, b.k-p), min(b.cols, b.n-j))
 	}
 }

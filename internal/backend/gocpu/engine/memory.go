@@ -8,7 +8,7 @@ import (
 )
 
 // line is the numbers in a cache line. Every array starts on one.
-const line = 16
+const line = kernel.Line / kernel.Word
 
 // The blocks of memory that a run uses. The inputs and then the outputs follow these.
 const (

@@ -43,7 +43,16 @@ func (w *worker) expect(streams []stream, first, count int) {
 	w.spans = w.spans[:0]
 	for i := 0; i < len(streams) && count > 0; i++ {
 		s := streams[i]
-		w.spans = append(w.spans, kernel.Span{Data: w.address(s.plus(first * s.perPiece)), Bytes: kernel.Word * count * s.perPiece})
+		w.spans = append(w.spans, kernel.Span{Data: w.address(s.plus(first * s.perPiece)), Lines: ceilDiv(count*s.perPiece, line), Stride: kernel.Line})
+	}
+	w.ahead = w.spans
+}
+
+// expectPanel tells them to fetch m [rows, cols], whose columns are adjacent, a column of lines at a time.
+func (w *worker) expectPanel(m kernel.Matrix, rows, cols int) {
+	w.spans = w.spans[:0]
+	for j := 0; j < cols; j += line {
+		w.spans = append(w.spans, kernel.Span{Data: m.From(0, j).Data, Lines: rows, Stride: m.Row})
 	}
 	w.ahead = w.spans
 }

@@ -134,7 +134,7 @@ var avx512 = Set{
 		Erf:     {erfVectorsAVX512},
 	},
 	reductions: [numOps]Func{Add: reduceAddAVX512, Max: reduceMaxAVX512},
-	products: [][stripRows]stripFunc{
+	products: [][StripRows]stripFunc{
 		{product1x1AVX512, product2x1AVX512, product3x1AVX512, product4x1AVX512, product5x1AVX512, product6x1AVX512},
 		{product1x2AVX512, product2x2AVX512, product3x2AVX512, product4x2AVX512, product5x2AVX512, product6x2AVX512},
 		{product1x3AVX512, product2x3AVX512, product3x3AVX512, product4x3AVX512, product5x3AVX512, product6x3AVX512},
@@ -248,7 +248,7 @@ var avx2 = Set{
 		Erf:     {erfVectorsAVX2},
 	},
 	reductions: [numOps]Func{Add: reduceAddAVX2, Max: reduceMaxAVX2},
-	products: [][stripRows]stripFunc{
+	products: [][StripRows]stripFunc{
 		{product1x1AVX2, product2x1AVX2, product3x1AVX2, product4x1AVX2, product5x1AVX2, product6x1AVX2},
 		{product1x2AVX2, product2x2AVX2, product3x2AVX2, product4x2AVX2, product5x2AVX2, product6x2AVX2},
 	},

@@ -60,7 +60,7 @@ type Set struct {
 	lanes      int
 	maps       [numOps][numForms]Func
 	reductions [numOps]Func
-	products   [][stripRows]stripFunc // By the vectors in a row, and the rows, less one.
+	products   [][StripRows]stripFunc // By the vectors in a row, and the rows, less one.
 }
 
 // Map returns the loop dst = op(a, b). Of the functions of one number, only Copy takes a scalar.

@@ -127,7 +127,7 @@ func TestMultiplyMatchesThreeLoops(t *testing.T) {
 				bias = normal(rng, n)
 				start = Matrix{first(bias), 0, Word}
 			}
-			s.Multiply(Matrix{first(got), Word * (n + 1), Word}, Matrix{first(a), Word * aRow, Word * aCol}, Matrix{first(b), Word * n, Word}, start, m, n, k, &Ahead{{first(b), Word * len(b)}})
+			s.Multiply(Matrix{first(got), Word * (n + 1), Word}, Matrix{first(a), Word * aRow, Word * aCol}, Matrix{first(b), Word * n, Word}, start, m, n, k, &Ahead{{first(b), Word * len(b) / Line, Line}})
 			for at, c := range got {
 				i, j, want := at/(n+1), at%(n+1), float64(untouched)
 				if j < n {

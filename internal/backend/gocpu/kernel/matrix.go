@@ -3,8 +3,10 @@ package kernel
 import "unsafe"
 
 const (
-	// stripRows is how many rows of a product are held in registers.
-	stripRows = 6
+	// Line is the bytes in a cache line.
+	Line = 64
+	// StripRows is how many rows of a product are held in registers.
+	StripRows = 6
 	// square is the side of the blocks that are transposed in registers.
 	square = 8
 )
@@ -27,10 +29,10 @@ func (m Matrix) From(i, j int) Matrix {
 // row has this many lanes. For each k of each strip it prefetches the address ahead, and moves that on by pace.
 type stripFunc func(c, a, b, start, ahead unsafe.Pointer, strips, k, lanes, cRow, aRow, aCol, bRow, startRow, pace int)
 
-// A Span is some bytes of memory.
+// A Span is some cache lines, Stride bytes apart.
 type Span struct {
-	Data  unsafe.Pointer
-	Bytes int
+	Data          unsafe.Pointer
+	Lines, Stride int
 }
 
 // Ahead lists memory that will soon be needed. A product leaves the bus idle, so it fetches some as it goes.
@@ -38,16 +40,17 @@ type Ahead []Span
 
 // take returns what a kernel should fetch in so many steps. With nothing left, that is the given address.
 func (a *Ahead) take(steps int, otherwise unsafe.Pointer) (from unsafe.Pointer, pace int) {
-	const cacheLine = 64
 	if a == nil || len(*a) == 0 {
 		return otherwise, 0
 	}
 	next := &(*a)[0]
-	from, pace = next.Data, min((next.Bytes+steps-1)/steps, cacheLine)
-	if done := pace * steps; done < next.Bytes {
-		*next = Span{unsafe.Add(from, done), next.Bytes - done}
-	} else {
-		*a = (*a)[1:]
+	from, pace = next.Data, next.Stride
+	if steps < next.Lines {
+		next.Data, next.Lines = unsafe.Add(from, steps*pace), next.Lines-steps
+		return from, pace
+	}
+	if *a = (*a)[1:]; pace == Line { // Adjacent lines can be spread over all the steps.
+		pace = (next.Lines*Line + steps - 1) / steps
 	}
 	return from, pace
 }
@@ -59,7 +62,7 @@ func (s *Set) Panel() int { return len(s.products) * s.lanes }
 // must have adjacent columns. Each sum runs in the order of k, so cutting a product up does not change it.
 // ahead may be nil.
 func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int, ahead *Ahead) {
-	strips, rest := m/stripRows, m%stripRows
+	strips, rest := m/StripRows, m%StripRows
 	for j := 0; j < n; j += s.Panel() {
 		vectors, lanes := 0, min(n-j, s.Panel())
 		for ; lanes > s.lanes; lanes -= s.lanes {
@@ -68,7 +71,7 @@ func (s *Set) Multiply(c, a, b, start Matrix, m, n, k int, ahead *Ahead) {
 		kernels, panel := &s.products[vectors], b.From(0, j).Data
 		if strips > 0 {
 			next, pace := ahead.take(strips*k, panel)
-			kernels[stripRows-1](c.From(0, j).Data, a.Data, panel, start.From(0, j).Data, next, strips, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row, pace)
+			kernels[StripRows-1](c.From(0, j).Data, a.Data, panel, start.From(0, j).Data, next, strips, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row, pace)
 		}
 		if i := m - rest; rest > 0 {
 			kernels[rest-1](c.From(i, j).Data, a.From(i, 0).Data, panel, start.From(i, j).Data, panel, 1, k, lanes, c.Row, a.Row, a.Col, b.Row, start.Row, 0)

@@ -56,7 +56,7 @@ func (w *writer) set() {
 	maps, reductions, products := w.maps(), w.reductions(), w.products()
 	fmt.Fprintf(&w.decls, "\nvar %s = Set{\nName: %q,\nlanes: %d,\n", strings.ToLower(w.suffix), w.name, w.lanes)
 	fmt.Fprintf(&w.decls, "maps: [numOps][numForms]Func{\n%s},\nreductions: [numOps]Func{%s},\n", maps, reductions)
-	fmt.Fprintf(&w.decls, "products: [][stripRows]stripFunc{\n%s},\n}\n", products)
+	fmt.Fprintf(&w.decls, "products: [][StripRows]stripFunc{\n%s},\n}\n", products)
 }
 
 // begin starts a function whose parameters are some pointers, then some integers.
