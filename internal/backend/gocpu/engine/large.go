@@ -69,11 +69,13 @@ func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.M
 		depth, a := min(b.depth, b.k-p), matrices[1].From(i, p)
 		kernels.Move(panel, matrices[2].From(p, j), depth, cols)
 		b.expectNext(w, matrices[2], p, j)
-		for r, count := 0, 0; r < rows; r += count {
-			if count = min(productRows, rows-r); len(w.ahead) > 0 {
+		for r := 0; r < rows; {
+			count := min(productRows, rows-r)
+			if len(w.ahead) > 0 {
 				count = min(count, kernel.StripRows) // It takes a step for each line of a span.
 			}
 			kernels.Multiply(c.From(r, 0), a.From(r, 0), panel, start.From(r, 0), count, cols, depth, &w.ahead)
+			r += count
 		}
 		start = c
 	}
