@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -89,9 +90,12 @@ func (s *stepper) loop(ctx context.Context, run *store.Run, loss []float64, cost
 		batch := <-next
 		stopped := cmp.Or(batch.err, ctx.Err())
 		if stopped != nil || time.Since(saved) > checkpointEvery {
+			// Its copy of the state takes the room of garbage, and never counts toward the next collection's goal.
+			runtime.GC()
 			if _, err := s.checkpoint(run, loss); err != nil {
 				return nil, err
 			}
+			runtime.GC()
 			saved = time.Now()
 		}
 		if stopped != nil {
