@@ -1,7 +1,5 @@
 package figure
 
-import ()
-
 // A step is a call as a data file holds it, with each array replaced by its name. These types are
 // the file's format: see dataFormat before changing one.
 type step struct {
