@@ -1,16 +1,25 @@
 package engine
 
 import (
+	"runtime"
 	"slices"
 	"sync"
+	"time"
 	"weak"
 )
 
 // An arena is the working memory of one run.
-type arena struct{ numbers []float32 }
+type arena struct {
+	numbers []float32
+	hold    *time.Timer // Until it fires, it keeps the arena alive.
+}
+
+// holdFor spans the gap between two steps. An arena that is freed there would be made again at once,
+// before its pages have gone back to the system.
+const holdFor = 2 * time.Second
 
 // idle holds the arenas of finished runs, for any program to take. Its pointers are weak, so the
-// garbage collector frees an arena that it finds idle.
+// garbage collector frees an arena that has been idle for holdFor.
 var idle struct {
 	sync.Mutex
 	arenas []weak.Pointer[arena]
@@ -31,13 +40,17 @@ func borrowArena(size int) (best *arena) {
 	}
 	idle.Unlock()
 	if best == nil {
-		best = &arena{aligned(size)}
+		best = &arena{numbers: aligned(size)}
+		best.hold = time.AfterFunc(holdFor, best.keepAlive)
 		preferHugePages(best.numbers)
 	}
 	return best
 }
 
+func (a *arena) keepAlive() { runtime.KeepAlive(a) }
+
 func (a *arena) giveBack() {
+	a.hold.Reset(holdFor)
 	idle.Lock()
 	defer idle.Unlock()
 	idle.arenas = append(idle.arenas, weak.Make(a))
