@@ -22,7 +22,7 @@ type DeepONet struct {
 	Training
 }
 
-// DefaultDeepONet returns a network that trains in about half a minute on one core, for 128 points.
+// DefaultDeepONet returns a network that trains in about 15 seconds on one core, for 128 points.
 func DefaultDeepONet() DeepONet {
 	return DeepONet{Filters: 32, Width: 96, Basis: 24, Training: Training{Window: 20, Steps: 2000, Batch: 32, Rate: 3e-3, Seed: 1}}
 }

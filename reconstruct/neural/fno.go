@@ -20,7 +20,7 @@ type FNO struct {
 	Training
 }
 
-// DefaultFNO returns a network that trains in about half a minute on one core, for 128 points.
+// DefaultFNO returns a network that trains in about 10 seconds on one core, for 128 points.
 func DefaultFNO() FNO {
 	return FNO{Width: 32, Modes: 12, Training: Training{Window: 20, Steps: 2000, Batch: 8, Rate: 5e-3, Seed: 1}}
 }

@@ -25,7 +25,7 @@ type LNO struct {
 	Training
 }
 
-// DefaultLNO returns a network that trains in about half a minute on one core, for 128 points.
+// DefaultLNO returns a network that trains in about 15 seconds on one core, for 128 points.
 func DefaultLNO() LNO {
 	return LNO{Width: 32, Poles: 4, Modes: 12, Head: 64, Training: Training{Window: 20, Steps: 2000, Batch: 8, Rate: 5e-3, Seed: 1}}
 }

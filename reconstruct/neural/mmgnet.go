@@ -46,7 +46,7 @@ type MMGNet struct {
 	Seed      uint64  // Of the first weights, the frames and the masks.
 }
 
-// DefaultMMGNet returns a network that trains in under half a minute on one core, for 128 points.
+// DefaultMMGNet returns a network that trains in about 10 seconds on one core, for 128 points.
 func DefaultMMGNet() MMGNet {
 	return MMGNet{Width: 64, Filters: 4, Code: 16, Frequency: 2, Ridge: 0.01, Frames: 4096, Steps: 1500, Rate: 5e-3, Seed: 1}
 }

@@ -25,7 +25,7 @@ import (
 // set, and no initial or boundary condition. Its result is defined everywhere, on any grid.
 //
 // These differ from the source:
-//   - It is shallower than 8 layers, and takes a couple of thousand steps of Muon (Jordan et al., 2024)
+//   - It is shallower than 8 layers, and takes about a thousand steps of Muon (Jordan et al., 2024)
 //     in place of L-BFGS. Each step draws new points and a batch of the readings.
 //   - Values are standardised, and the equation's residual is scaled by the size of its coefficients,
 //     so that one weight serves any units.
@@ -43,7 +43,7 @@ type PINN struct {
 	Seed     uint64   // Of the first weights and the points.
 }
 
-// DefaultPINN returns a network that fits in about two seconds on one core. It has no equation yet.
+// DefaultPINN returns a network that fits in about half a second on one core. It has no equation yet.
 func DefaultPINN() PINN {
 	return PINN{Width: 32, Depth: 3, Physics: 0.03, Batch: 256, Steps: 1200, Rate: 1e-2, Seed: 1}
 }
