@@ -45,8 +45,8 @@ type Lineup struct {
 }
 
 // DefaultLineup returns settings for 1,800 trajectories of 100 × 128 points. At the quick budget no
-// training takes over four minutes of one core, and no fit much over two seconds. The full budget has
-// the paper's own Neural PDE recipe and ten times the other training steps, and needs a GPU.
+// training takes much over two minutes of one core. The full budget has the paper's own Neural PDE
+// recipe and ten times the other training steps, and needs a GPU.
 func DefaultLineup(b Budget) Lineup {
 	l := Lineup{
 		UNet: neural.DefaultUNet(), S3GM: neural.DefaultS3GM(), FNO: neural.DefaultFNO(), LNO: neural.DefaultLNO(),

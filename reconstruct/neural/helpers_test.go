@@ -65,6 +65,7 @@ func small(steps int) Training {
 func smallS3GM(steps int) S3GM {
 	c := DefaultS3GM()
 	c.Widths, c.Training, c.SamplingSteps = []int{16, 16, 16}, small(steps), 60
+	c.MinNoise, c.Guidance = 0.03, 0.5 // The defaults are set for a larger network and twice the steps.
 	return c
 }
 
