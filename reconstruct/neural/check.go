@@ -24,7 +24,7 @@ func checkAxes(method string, axes int) error {
 }
 
 func within[T int | float64](name string, value, least, most T) error {
-	if !(value >= least && value <= most) {
+	if math.IsNaN(float64(value)) || value < least || value > most {
 		return fmt.Errorf("%s is %v, want %v to %v", name, value, least, most)
 	}
 	return nil

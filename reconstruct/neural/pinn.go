@@ -184,9 +184,10 @@ func (c PINN) network(s nn.Scope, at *Node) jet {
 	h := jet{u: MulScalar(at, firstGain), t: Const(at.Graph(), [][]float32{{firstGain, 0}}), x: Const(at.Graph(), [][]float32{{0, firstGain}})}
 	for i := 0; ; i++ {
 		s, in, out, gain, shift := s.In(fmt.Sprint("layer", i)), h.u.Shape().Dim(1), c.Width, 1.0, 0.0
-		if i == 0 {
+		switch i {
+		case 0:
 			shift = firstGain / 2.0
-		} else if i == c.Depth {
+		case c.Depth:
 			out, gain = 1, 0.1
 		}
 		w := s.Variable("weight", nn.Matrix, 0, gain/math.Sqrt(float64(in)), in, out)
