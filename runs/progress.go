@@ -23,7 +23,10 @@ type Progress interface {
 	Report(Update)
 }
 
-// WithProgress returns a context whose computations report to p. Without one they are silent.
+// WithProgress returns a context whose computations report to p. Without one, or with nil, they are silent.
 func WithProgress(ctx context.Context, p Progress) context.Context {
+	if p == nil {
+		return progress.With(ctx, func(progress.Update) {})
+	}
 	return progress.With(ctx, func(u progress.Update) { p.Report(Update(u)) })
 }

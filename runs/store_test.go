@@ -58,3 +58,15 @@ func TestOpen(t *testing.T) {
 	_, err = runs.Open(stored.Dir)
 	wantError(t, err, "damaged")
 }
+
+type loud struct{ *testing.T }
+
+func (l loud) Report(u runs.Update) { l.Errorf("got the update %+v, want none", u) }
+
+func TestANilProgressIsSilent(t *testing.T) {
+	ctx := runs.WithProgress(runs.WithProgress(t.Context(), loud{t}), nil)
+	trial := func(context.Context, config, uint64) ([]runs.Metric, error) { return metric("y", 1), nil }
+	if _, err := runs.Sweep(ctx, config{}, []uint64{1}, trial, rates(1)); err != nil {
+		t.Error(err)
+	}
+}
