@@ -129,3 +129,17 @@ func TestBadDataFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestEquallyWideHeatMapsGiveTheSamePDF(t *testing.T) {
+	var panels []Panel
+	for level := range 4 {
+		panels = append(panels, Panel{Field: constant(unitGrid(2, 2), float64(level))})
+	}
+	fig := Fields(panels...)
+	first := must(os.ReadFile(save(t, fig, "pdf")))
+	for range 8 {
+		if !bytes.Equal(first, must(os.ReadFile(save(t, fig, "pdf")))) {
+			t.Fatal("the same figure gave other bytes")
+		}
+	}
+}

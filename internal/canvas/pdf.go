@@ -21,8 +21,8 @@ type pdfCanvas struct {
 	doc    *fpdf.Fpdf
 	size   vg.Point
 	fonts  map[string]bool // Those already embedded.
-	images int
-	widths []vg.Length // The line width at each level of Push.
+	images map[int]bool    // The widths in pixels of those already embedded.
+	widths []vg.Length     // The line width at each level of Push.
 }
 
 // PDF returns a one-page canvas that embeds the glyphs it uses.
@@ -36,7 +36,7 @@ func PDF(size vg.Point) vg.CanvasWriterTo {
 	doc.SetLineCapStyle("butt")
 	doc.SetLineJoinStyle("round")
 	doc.TransformBegin()
-	c := &pdfCanvas{doc: doc, size: size, fonts: map[string]bool{}, widths: []vg.Length{0}}
+	c := &pdfCanvas{doc: doc, size: size, fonts: map[string]bool{}, images: map[int]bool{}, widths: []vg.Length{0}}
 	vg.Initialize(c)
 	return c
 }
@@ -165,18 +165,42 @@ func (c *pdfCanvas) FillString(f font.Face, at vg.Point, text string) {
 	c.doc.Text(x+start.Points(), y, string(run))
 }
 
+// DrawImage gives each image a width of its own, and clips what that adds. fpdf orders images by their
+// width alone, and equally wide ones at random.
 func (c *pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
+	width := img.Bounds().Dx()
+	for c.images[width] {
+		width++
+	}
+	c.images[width] = true
 	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, img); err != nil {
+	if err := png.Encode(&encoded, widen(img, width)); err != nil {
 		c.doc.SetError(err)
 		return
 	}
 	c.doc.SetAlpha(1, "Normal") // An image does not take the last colour's transparency.
-	c.images++
-	name, options := strconv.Itoa(c.images), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
+	name, options := strconv.Itoa(width), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
 	c.doc.RegisterImageOptionsReader(name, options, &encoded)
 	x, y := c.flip(vg.Point{X: r.Min.X, Y: r.Max.Y})
-	c.doc.ImageOptions(name, x, y, r.Size().X.Points(), r.Size().Y.Points(), false, options, 0, "")
+	w, h := r.Size().X.Points(), r.Size().Y.Points()
+	c.doc.ClipRect(x, y, w, h, false)
+	c.doc.ImageOptions(name, x, y, w*float64(width)/float64(img.Bounds().Dx()), h, false, options, 0, "")
+	c.doc.ClipEnd()
+}
+
+// widen repeats an image's last column until it has that width.
+func widen(img image.Image, width int) image.Image {
+	b := img.Bounds()
+	if width == b.Dx() {
+		return img
+	}
+	wide := image.NewNRGBA(image.Rect(0, 0, width, b.Dy()))
+	for y := range b.Dy() {
+		for x := range width {
+			wide.Set(x, y, img.At(min(b.Min.X+x, b.Max.X-1), b.Min.Y+y))
+		}
+	}
+	return wide
 }
 
 func (c *pdfCanvas) WriteTo(w io.Writer) (int64, error) {
