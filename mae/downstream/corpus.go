@@ -164,7 +164,7 @@ func (c *corpus) add(ctx context.Context, r reading, f *field.Field, e *encoder.
 	if e != nil {
 		if err := e.Check(s.space, len(c.Units)); err != nil {
 			if r.coarsen != nil {
-				return fmt.Errorf("the encoder sees the coarse field, so it must have been pretrained on %v points: %w", s.space, err)
+				return fmt.Errorf("the encoder sees the coarse field, so it must have been pretrained on %v points: %w (that f is the coarse field; the fine ones need Factor times its points)", s.space, err)
 			}
 			return err
 		}

@@ -203,5 +203,5 @@ func TestBadFeatureInput(t *testing.T) {
 	_, err = classifier.Predict(nil)
 	wantError(t, err, "the field is nil")
 	_, err = classifier.Predict(edited(data, func(f *field.Field) { f.Values[0] = 1e300 })[3])
-	wantError(t, err, "not finite")
+	wantError(t, err, "channel 0 is 1e+300", "training set's units")
 }

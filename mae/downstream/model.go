@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	. "github.com/gomlx/gomlx/pkg/core/graph"
@@ -172,6 +173,12 @@ func (m *model) window(f *field.Field, start int) (stack, error) {
 	values, err := m.net.standardise(f, start, start+m.net.Window)
 	if err != nil {
 		return stack{}, err
+	}
+	if k := slices.IndexFunc(values, func(v float32) bool { return math.Abs(float64(v)) > blowUp*max(m.net.Peak, 1) }); k >= 0 {
+		k += start * len(f.Values) / framesOf(f)
+		u := m.net.Units[k%f.NumChannels()]
+		return stack{}, fmt.Errorf("channel %d is %.6g at %v, and the model was trained on about %.6g ± %.3g; give the field in the training set's units, or train on such values",
+			k%f.NumChannels(), f.Values[k], f.Grid.Point(k/f.NumChannels()), u.Mean, u.Scale)
 	}
 	x := m.net.newStack(spaceOf(f), 1)
 	x.put(0, values)

@@ -16,7 +16,8 @@ import (
 // ErrBlowUp is the cause of an error when a rollout grows without bound.
 var ErrBlowUp = errors.New("the rollout blew up")
 
-// blowUp is how many times the largest value of the training set or of its start a rollout may reach.
+// blowUp is how many times the largest standardised value of the training set an input may reach, and
+// how many times that or its start's a rollout may.
 const blowUp = 100
 
 // Rollout returns that many frames to follow f, from its last window. Each step reads the one before,
@@ -110,6 +111,9 @@ func (s *Stepper) Score(ctx context.Context, test field.Dataset, from, to int) (
 	}
 	var e RolloutErrors
 	err := each(ctx, "scoring", test, func(f *field.Field) error {
+		if framesOf(f) < to {
+			return fmt.Errorf("the field has %d frames, too few to score up to frame %d; lower to, or give longer fields", framesOf(f), to)
+		}
 		if err := s.net.check(f, to); err != nil {
 			return err
 		}

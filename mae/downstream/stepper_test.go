@@ -149,7 +149,7 @@ func TestBadStepperInput(t *testing.T) {
 	_, err = s.Score(ctx, data, 2, 8)
 	wantError(t, err, "4 ≤ from")
 	_, err = s.Score(ctx, data, 4, 13)
-	wantError(t, err, "has 12 frames")
+	wantError(t, err, "has 12 frames", "lower to")
 }
 
 func TestOtherUnitsAndGapsInTimeAreRefused(t *testing.T) {
@@ -160,6 +160,8 @@ func TestOtherUnitsAndGapsInTimeAreRefused(t *testing.T) {
 	s := must(TrainStepper(ctx, data, tinyStepper(nil, 1)))
 	_, err := s.Rollout(ctx, edited(data, in("°C"))[0], 4)
 	wantError(t, err, `"°C"`, `"K"`)
+	_, err = s.Rollout(ctx, edited(data, func(f *field.Field) { floats.Scale(1000, f.Values) })[0], 4) // Labelled K, but in mK.
+	wantError(t, err, "at [0.8", "training set's units")
 	_, err = s.Score(ctx, edited(data, func(f *field.Field) { f.Grid[0].Coords[11] = 3 }), 8, 12)
 	wantError(t, err, "at even times")
 }

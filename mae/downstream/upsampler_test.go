@@ -64,8 +64,10 @@ func TestBadUpsamplerInput(t *testing.T) {
 		_, err := TrainUpsampler(ctx, waves(2, 1, 4, points), c)
 		wantError(t, err, want)
 	}
+	_, err := TrainUpsampler(ctx, waves(2, 1, 4, 4), c)
+	wantError(t, err, "the fine ones need Factor times")
 	u := must(TrainUpsampler(ctx, waves(2, 1, 4, 8), c))
-	_, err := u.Upsample(ctx, waves(1, 1, 4, 8)[0])
+	_, err = u.Upsample(ctx, waves(1, 1, 4, 8)[0])
 	wantError(t, err, "trained on [4]")
 	_, err = u.Upsample(ctx, waves(1, 1, 2, 4)[0])
 	wantError(t, err, "has 2 frames")
