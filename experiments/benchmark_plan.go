@@ -230,6 +230,7 @@ func (p *plan) run(ctx context.Context) error {
 		return fmt.Errorf("experiments: %w; set TMPDIR to a writable folder", err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
+	p.warnOfEmptyOutages(ctx)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	meter := startSharedMeter(ctx, "benchmark", len(p.trainings)+len(p.rows))
@@ -276,6 +277,20 @@ func (p *plan) run(ctx context.Context) error {
 		return fmt.Errorf("experiments: the benchmark stopped early; run it again to go on: %w", context.Cause(ctx))
 	}
 	return nil
+}
+
+// warnOfEmptyOutages notes each task whose block of missing time holds no frame.
+func (p *plan) warnOfEmptyOutages(ctx context.Context) {
+	for n, b := range p.benchmarks {
+		for k, task := range b.Tasks {
+			d, times := task.Damage, p.cells[n][k][0].exam.truth.Grid[0]
+			if d.OutageFrom < d.OutageTo && !slices.ContainsFunc(times.Coords, func(t float64) bool { return d.loses([]float64{t}) }) {
+				first, last := times.Bounds()
+				progress.Note(ctx, "warning: task %s loses no frame from time %g to %g; give the outage in the data's own time, which runs from %g to %g",
+					task.Name, d.OutageFrom, d.OutageTo, first, last)
+			}
+		}
+	}
 }
 
 func (r *row) delay() int {

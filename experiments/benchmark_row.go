@@ -115,9 +115,9 @@ func (r *row) identify(ctx context.Context, q *queue) (string, error) {
 				key = err.Error() // The trials will tell whether it fails there too.
 				return ctx.Err()
 			}
-			rounded := make([]float64, len(a.estimate.Values))
+			rounded, base := make([]float64, len(a.estimate.Values)), offsets(x.truth)
 			for i, v := range a.estimate.Values { // The last digits of a parallel sum may vary.
-				rounded[i] = float64(float32(v))
+				rounded[i] = float64(float32(v - base[i%len(base)]))
 			}
 			key = store.HashValues(rounded)
 			return nil
@@ -131,6 +131,23 @@ func (r *row) identify(ctx context.Context, q *queue) (string, error) {
 		return answer(Task{Mask: func(uint64) field.Mask { return probeMask{} }})
 	}))
 	return once.(func() (string, error))()
+}
+
+// offsets returns each channel's least value if it varies too little about that for a float32, and otherwise 0.
+func offsets(f *field.Field) []float64 {
+	base := make([]float64, f.NumChannels())
+	for c := range base {
+		low, high := math.Inf(1), math.Inf(-1)
+		for i := c; i < len(f.Values); i += len(base) {
+			if v := f.Values[i]; !math.IsNaN(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+		if low < high && high-low < 1e-3*math.Abs(low) {
+			base[c] = low
+		}
+	}
+	return base
 }
 
 // A probeMask has two fixed sensors and about a hundred scattered points.

@@ -75,6 +75,7 @@ func (fill FillFunc) Reconstruct(ctx context.Context, r field.Readings) (*field.
 		return nil, fmt.Errorf("experiments: the FillFunc returned shape %v with %d channel(s), want %v with %d like its argument",
 			f.Grid.Shape(), f.NumChannels(), r.Grid.Shape(), r.NumChannels())
 	}
+	f = &field.Field{Grid: r.Grid, Channels: f.Channels, Values: f.Values} // Whatever coordinates fill gave it.
 	return field.NewReconstruction(len(f.Grid), r.Channels, func(points []float64) ([]float64, error) {
 		channels := f.NumChannels()
 		values := make([]float64, len(points)/len(f.Grid)*channels)

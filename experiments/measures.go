@@ -9,7 +9,8 @@ import (
 	"github.com/goursat-lab/goursat/runs"
 )
 
-// A Measure is one of the numbers that a [Benchmark] takes. Errors are pooled over the points of all trajectories.
+// A Measure is one of the numbers that a [Benchmark] takes. Errors are pooled over the points of all trajectories,
+// and over the channels in their own units, so give channels of like size.
 type Measure string
 
 // The measures. A normalised RMSE is over the root mean square of the truth at the same points, so that

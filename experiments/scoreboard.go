@@ -181,8 +181,12 @@ func (s *Scoreboard) table(measures []Measure, lines func(*row, []Measure) []run
 		measures = allMeasures
 	}
 	t := &runs.Table{Factors: []string{"task", "method"}}
+	var unknown error
 	for _, m := range measures {
 		t.Metrics = append(t.Metrics, string(m))
+		if !slices.Contains(allMeasures, m) {
+			unknown = unknownName("measure", m, allMeasures)
+		}
 	}
 	for _, task := range s.Tasks {
 		for _, method := range s.Methods {
@@ -190,6 +194,7 @@ func (s *Scoreboard) table(measures []Measure, lines func(*row, []Measure) []run
 			for _, r := range c.rows {
 				for _, line := range lines(r, measures) {
 					line.Setting = []runs.Level{{Label: task, Value: c.level}, {Label: method, Value: math.NaN()}}
+					line.Err = cmp.Or(unknown, line.Err)
 					t.Rows = append(t.Rows, line)
 				}
 			}

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,10 +17,21 @@ import (
 func (s *Scoreboard) String() string {
 	return s.Format("RMSE (95% interval)", func(c Cell) string {
 		if low, high := c.Interval(RMSE); !math.IsNaN(low) {
-			return fmt.Sprintf("%#.3g (%#.2g–%#.2g)", c.Value(RMSE), low, high)
+			return fmt.Sprintf("%s (%s–%s)", significant(c.Value(RMSE), 3), significant(low, 2), significant(high, 2))
 		}
-		return fmt.Sprintf("%#.3g", c.Value(RMSE))
+		return significant(c.Value(RMSE), 3)
 	})
+}
+
+// significant prints v with that many digits or, rather than "12." and "2.2e+02", as 12.3 and 219.
+func significant(v float64, digits int) string {
+	switch {
+	case v >= 99.95 && v < 1e5:
+		return fmt.Sprintf("%.0f", v)
+	case v >= 9.95 && v < 99.95:
+		digits = 3
+	}
+	return fmt.Sprintf("%#.*g", digits, v)
 }
 
 // Format returns a table with a line for each method and a column for each task, as in the paper.
@@ -67,7 +79,8 @@ func (s *Scoreboard) Format(title string, text func(Cell) string) string {
 
 // Figure draws the first test trajectory of a task as the given methods, or all, recover it, with their
 // errors: the paper's Figures 4, 7 and 8. Methods without a result are left out. Every four
-// share a row, and a colour scale for their errors.
+// share a row, and a colour scale for their errors. With two space axes it draws the observed frame
+// nearest the middle.
 func (s *Scoreboard) Figure(task string, methods ...string) (*figure.Figure, error) {
 	if len(methods) == 0 {
 		methods = s.Methods
@@ -92,11 +105,41 @@ func (s *Scoreboard) Figure(task string, methods ...string) (*figure.Figure, err
 	if panels == nil {
 		return nil, fmt.Errorf("experiments: none of %q has a result in task %s; print the scoreboard to see why", methods, task)
 	}
+	truth, readings := x.truth, x.readings
+	if len(truth.Grid) == 3 {
+		var err error
+		if truth, readings, err = middleFrame(truth, readings, panels); err != nil {
+			return nil, err
+		}
+	}
 	var rows []*figure.Figure
 	for some := range slices.Chunk(panels, 4) {
-		rows = append(rows, figure.Comparison(x.truth, x.readings, some...))
+		rows = append(rows, figure.Comparison(truth, readings, some...))
 	}
 	return figure.Stack(rows...), nil
+}
+
+// middleFrame returns the truth and the readings at the observed time nearest the middle, and cuts the panels to it.
+func middleFrame(truth *field.Field, all field.Readings, panels []figure.Panel) (frame *field.Field, r field.Readings, err error) {
+	times := truth.Grid[0]
+	middle := times.Coords[len(times.Coords)/2]
+	nearest := slices.MinFunc(all.Points, func(a, b field.Reading) int { return cmp.Compare(math.Abs(a.At[0]-middle), math.Abs(b.At[0]-middle)) })
+	k := slices.Index(times.Coords, nearest.At[0])
+	for i, p := range panels {
+		panels[i].Title = fmt.Sprintf("%s, %s = %.4g", p.Title, cmp.Or(times.Name, "t"), times.Coords[k])
+		if panels[i].Field, err = p.Field.Frame(k); err != nil {
+			return nil, r, err
+		}
+	}
+	r = field.Readings{Grid: truth.Grid[1:], Channels: all.Channels}
+	for _, p := range all.Points {
+		if p.At[0] == times.Coords[k] {
+			p.At = p.At[1:]
+			r.Points = append(r.Points, p)
+		}
+	}
+	frame, err = truth.Frame(k)
+	return frame, r, err
 }
 
 // Curves draws a measure against the tasks' Level, for the given methods or all. The vertical axis is
