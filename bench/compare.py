@@ -174,7 +174,7 @@ def device_memory():
 
 
 def memory_row(args):
-    """Flat: the peak of the last three tenths of the run is within 5% of that of the first three."""
+    """Flat: the peak of the last three tenths of the run is at most 5% above that of the first three."""
     for work, batch in ("mae", 256), ("npde", 60):
         batch = batch if args.device == "cuda" else 1
         flags = ["--work", work, "--batch", batch, "--steps", max(args.memory_steps // 10, 1), "--rounds", 10]
