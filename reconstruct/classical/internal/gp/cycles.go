@@ -79,6 +79,6 @@ func (m Model) main() Term {
 	return slices.MaxFunc(m.plain(), func(a, b Term) int { return cmp.Compare(a.Variance, b.Variance) })
 }
 
-func (m Model) with(t Term) Model {
-	return Model{Terms: append(slices.Clone(m.Terms), t), Nugget: m.Nugget}
+func (m Model) with(terms ...Term) Model {
+	return Model{Terms: slices.Concat(m.Terms, terms), Nugget: m.Nugget}
 }

@@ -52,8 +52,9 @@ func Fit(ctx context.Context, data []Datum, s Search) (Model, error) {
 		f.gaps = newGaps(still.Terms[0].metric(), f.data)
 	}
 	best := f.settle(f.smoothness(f.drift(still), 0, f.fine), f.fine, 1, 5).Model
+	var levels []Term
 	if s.Levels {
-		best = f.withLevels(best)
+		best, levels = f.takeLevels(best)
 	}
 	periods := slices.DeleteFunc(slices.Clone(s.Periods), func(period float64) bool { return !f.seesCycle(period) })
 	best = f.withCycles(best, periods)
@@ -78,7 +79,7 @@ func Fit(ctx context.Context, data []Datum, s Search) (Model, error) {
 	if ctx.Err() == nil {
 		meter.Step(s.Terms+1, nil)
 	}
-	return best, ctx.Err()
+	return best.everywhere(func(m Model) Model { return m.with(levels...) }), ctx.Err()
 }
 
 // promising reports whether the likeliest start for a further term, after a few steps, already pays for itself.
@@ -299,7 +300,7 @@ func (f *fitter) extend(m Model) trial {
 	}
 	sum := slices.MinFunc(trials, byLoss).Model
 	for c, t := range sum.Terms {
-		if !t.Level && t.Period == 0 {
+		if t.Period == 0 {
 			sum = f.smoothness(sum, c, f.rough)
 		}
 	}

@@ -1,39 +1,100 @@
 package gp
 
 import (
+	"context"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
 
-// withLevels returns m with a steady level that differs from each site to the next, if the data come from fixed sensors
-// and support it. Other terms have to bend to such levels, and then overshoot between the sites.
-func (f *fitter) withLevels(m Model) Model {
+// takeLevels looks for a steady level that differs from each site to the next. If the data come from fixed sensors and
+// support one, it takes the levels out of f's data, and returns their term and m without them. Other terms would bend to
+// the levels, which the likelihood counts anew in every reading, and then overshoot between the sites.
+func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	sites := map[int32]Point{}
 	for _, d := range f.data {
 		d.At[0] = 0
 		if at, known := sites[d.Sensor]; d.Sensor == 0 || known && at != d.At {
-			return m
+			return m, nil
 		}
 		sites[d.Sensor] = d.At
 	}
 	if !f.acrossSensors || f.axes < 2 {
-		return m
+		return m, nil
 	}
 	reach := 0.5 * math.Pow(float64(len(sites)), -1/float64(f.axes-1))
-	levels := Term{Variance: 0.05, Ring: f.ring, Length: Point{lengthPrior.most, reach, reach, reach}, Level: true}
+	start := Term{Variance: 0.05, Ring: f.ring, Length: Point{lengthPrior.most, reach, reach, reach}, Level: true}
 	// The first term starts afresh too, since it has bent.
 	plain := m.clone()
 	for k := 1; k < f.axes; k++ {
 		plain.Terms[0].Length[k], plain.Terms[0].Drift[k] = max(plain.Terms[0].Length[k], 1), 0
 	}
-	trials := []trial{f.settle(m.with(levels), f.rough, 2, 3), f.settle(plain.with(levels), f.rough, 2, 3)}
+	trials := []trial{f.settle(m.with(start), f.rough, 2, 3), f.settle(plain.with(start), f.rough, 2, 3)}
 	sum := f.settle(f.smoothness(slices.MinFunc(trials, byLoss).Model, 0, f.rough), f.fine, 1, 5).Model
-	if f.supports(sum, m) && missAtNewSites(f.data, sum) < 1.5*missAtNewSites(f.data, m) {
-		return sum
+	if !f.supports(sum, m) || missAtNewSites(f.data, sum) >= 1.5*missAtNewSites(f.data, m) {
+		return m, nil
 	}
-	return m
+	m = Model{Terms: sum.plain(), Nugget: sum.Nugget}
+	of := f.levels(m)
+	for i := range f.data {
+		f.data[i].Value -= of[f.data[i].Sensor]
+	}
+	var own []Datum
+	for _, sensor := range slices.Sorted(maps.Keys(sites)) {
+		own = append(own, Datum{At: sites[sensor], Value: of[sensor]})
+	}
+	return f.settle(m, f.fine, 1, 4).Model, []Term{fitLevels(f.ctx, own, start)}
+}
+
+// levels returns each sensor's, by generalised least squares under m, with a ridge from their own variance.
+func (f *fitter) levels(m Model) []float64 {
+	type entry struct {
+		row    int
+		weight float64
+	}
+	targets := f.targets(m, mostInnovations)
+	misses := make([]float64, len(targets))
+	sensors := slices.MaxFunc(f.data, func(a, b Datum) int { return int(a.Sensor - b.Sensor) }).Sensor + 1
+	columns := make([][]entry, sensors) // How each level enters the misses.
+	for row, weights := range f.innovations(m, targets) {
+		for k, i := range append(targets[row].neighbors, int32(targets[row].index)) {
+			d := &f.data[i]
+			if own := columns[d.Sensor]; len(own) == 0 || own[len(own)-1].row != row {
+				columns[d.Sensor] = append(own, entry{row: row})
+			}
+			columns[d.Sensor][len(columns[d.Sensor])-1].weight += weights[k]
+			misses[row] += weights[k] * d.Value
+		}
+	}
+	levels, ridge := make([]float64, sensors), 1.0
+	for range 100 { // Gauss-Seidel.
+		for s, column := range columns {
+			slope, curvature := -ridge*levels[s], ridge
+			for _, e := range column {
+				slope, curvature = slope+e.weight*misses[e.row], curvature+e.weight*e.weight
+			}
+			levels[s] += slope / curvature
+			for _, e := range column {
+				misses[e.row] -= e.weight * slope / curvature
+			}
+		}
+		ridge = float64(f.sensors) / max(dot(levels, levels), variancePrior.least)
+	}
+	return levels
+}
+
+// fitLevels returns the term of the sites' levels, in which each site counts once. Few sites say little, so it stays
+// near its start.
+func fitLevels(ctx context.Context, sites []Datum, start Term) Term {
+	rand.New(rand.NewPCG(1, 4)).Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
+	f := newFitter(ctx, sites, start.Ring)
+	m := Model{Terms: []Term{start}, Nugget: nuggetPrior.least}
+	m = f.rescale(m, f.targets(m, f.fine)).Model
+	f.anchor = &m
+	return f.settle(m, f.fine, 2, 4).Terms[0]
 }
 
 // missAtNewSites returns the sum of squared errors when each quarter of the sensors is foretold by the rest. The

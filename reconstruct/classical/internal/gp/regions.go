@@ -30,6 +30,15 @@ func (m *Model) at(p *Point) *Model {
 	return m
 }
 
+// everywhere returns m with the same change to the whole and to each region.
+func (m Model) everywhere(change func(Model) Model) Model {
+	changed := change(m.clone())
+	if c := m.Cut; c != nil {
+		changed.Cut = &Cut{c.Axis, c.At, c.Below.everywhere(change), c.Above.everywhere(change)}
+	}
+	return changed
+}
+
 // A pull is a target with the gradient of its loss, which says how it would have the parameters change.
 type pull struct {
 	target
