@@ -1,8 +1,15 @@
 package kdtree
 
-import "sync"
+import (
+	"sync"
 
-const leafSize = 12
+	"github.com/goursat-lab/goursat/internal/sys/parallel"
+)
+
+const (
+	leafSize     = 12
+	worthSharing = 4096 // The fewest points whose halves are built at once.
+)
 
 // A Tree is safe for concurrent use.
 type Tree struct {
@@ -38,9 +45,10 @@ func New(points []Point, groups []int32) *Tree {
 }
 
 func newTree(items []item) *Tree {
-	t := &Tree{items: items, nodes: make([]node, 0, 4*len(items)/leafSize+1)}
+	t := &Tree{items: items}
 	if len(items) > 0 {
-		t.build(0, len(items))
+		t.nodes = make([]node, nodesFor(len(items)))
+		t.build(0, 0, len(items))
 	}
 	t.thinner = sync.OnceValue(func() *Tree {
 		first := make([]item, 0, len(items)/4)
@@ -57,7 +65,19 @@ func newTree(items []item) *Tree {
 // Len returns the number of points.
 func (t *Tree) Len() int { return len(t.items) }
 
-func (t *Tree) build(from, to int) int32 {
+// nodesFor returns the number of nodes in a tree of so many points.
+func nodesFor(points int) int {
+	leaves := 1
+	for ; points > leafSize*leaves*2; leaves *= 2 {
+	}
+	if points > leafSize*leaves { // Those with more than leafSize points are halved once more.
+		leaves += min(points-leafSize*leaves, leaves)
+	}
+	return 2*leaves - 1
+}
+
+// build makes the node of items[from:to], and those below it.
+func (t *Tree) build(id int32, from, to int) {
 	items := t.items[from:to]
 	n := node{box: Box{items[0].at, items[0].at}, from: int32(from), to: int32(to), first: items[0].index, group: items[0].group}
 	for i := range items {
@@ -67,16 +87,22 @@ func (t *Tree) build(from, to int) int32 {
 			n.group = 0
 		}
 	}
-	id := int32(len(t.nodes))
-	t.nodes = append(t.nodes, n)
-	if len(items) > leafSize {
-		half := len(items) / 2
-		partition(items, half, n.box.Longest())
-		t.build(from, from+half)
-		right := t.build(from+half, to)
-		t.nodes[id].right = right
+	if t.nodes[id] = n; len(items) <= leafSize {
+		return
 	}
-	return id
+	half := len(items) / 2
+	partition(items, half, n.box.Longest())
+	right := id + 1 + int32(nodesFor(half))
+	if t.nodes[id].right = right; len(items) < worthSharing {
+		t.build(id+1, from, from+half)
+		t.build(right, from+half, to)
+		return
+	}
+	parallel.For(2, func() func(int) {
+		return func(side int) {
+			t.build([]int32{id + 1, right}[side], from+side*half, []int{from + half, to}[side])
+		}
+	})
 }
 
 // partition moves the k lowest items along an axis to the front, by Hoare's selection.

@@ -45,28 +45,25 @@ func (f *fitter) usualStep() float64 {
 	return steps[len(steps)/2]
 }
 
-// withCycles returns m with a cycle for each of the periods that it lacks, and that the data support.
+// withCycles returns m with a cycle for each of the periods that the data support.
 func (f *fitter) withCycles(m Model, periods []float64) Model {
 	for _, period := range periods {
-		if slices.ContainsFunc(m.Terms, func(t Term) bool { return t.Period == period }) {
-			continue
-		}
-		if sum := f.withCycle(m, period).Model; f.supports(sum, m) {
+		if sum := f.withCycle(m, period).Model; f.supports(sum, m, f.fine) {
 			m = sum
 		}
 	}
 	return m
 }
 
-// withCycle returns m with a term that repeats with the period, and changes slowly from one to the next. In space it
-// starts like one of m's.
 func (f *fitter) withCycle(m Model, period float64) trial {
-	var trials []trial
-	for _, t := range m.plain() {
-		t.Variance, t.Period, t.Length[0], t.Drift = min(t.Variance, 0.3)/3, period, 10*period, Point{}
-		trials = append(trials, f.settle(m.with(t), f.rough, 2, 4))
-	}
-	return f.settle(slices.MinFunc(trials, byLoss).Model, f.fine, 1, 4)
+	return f.settle(f.settle(m.with(m.main().cycle(period)), f.rough, 2, 4).Model, f.fine, 1, 4)
+}
+
+// cycle returns a start for a term that repeats with the period, and changes slowly from one to the next. In space it is
+// like t.
+func (t Term) cycle(period float64) Term {
+	t.Variance, t.Period, t.Length[0], t.Drift = min(t.Variance, 0.3)/3, period, 10*period, Point{}
+	return t
 }
 
 // plain returns the terms that are neither levels nor cycles.

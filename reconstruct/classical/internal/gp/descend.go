@@ -23,7 +23,11 @@ func (m *Model) parameters(f func(index int, value *float64, p prior)) {
 		t := &m.Terms[c]
 		f(c*perTerm+varianceAt, &t.Variance, variancePrior)
 		for k := range t.Length {
-			f(c*perTerm+lengthAt+k, &t.Length[k], lengthPrior)
+			p := lengthPrior
+			if k == 0 { // A cycle lasts.
+				p.least = max(p.least, t.Period/2)
+			}
+			f(c*perTerm+lengthAt+k, &t.Length[k], p)
 		}
 	}
 	f(len(m.Terms)*perTerm, &m.Nugget, nuggetPrior)
@@ -51,7 +55,27 @@ func (f *fitter) objective(m Model, targets []target) score {
 		s.gradient[i] += z / p.spread
 		s.information.row(i)[i] += 1 / (p.spread * p.spread)
 	})
+	for c, t := range m.Terms {
+		for k := 1; k < f.axes; k++ {
+			s.addShear(c*perTerm, k, t.Drift[k]*t.Length[0]/t.Length[k])
+		}
+	}
 	return s
+}
+
+// addShear adds the prior of how many lengths along axis k a pattern drifts in its lifetime. Without it, a pattern that
+// soon passes is as likely one that lasts and rushes by. first is the term's first parameter.
+func (s *score) addShear(first, k int, shear float64) {
+	const spread = 1.5
+	z, slope := math.Asinh(shear)/spread, 1/math.Hypot(1, shear)/spread
+	s.logs += z * z
+	at, by := [3]int{first + lengthAt, first + lengthAt + k, first + driftAt + k}, [3]float64{slope * shear, -slope * shear, slope}
+	for a, i := range at {
+		s.gradient[i] += z * by[a]
+		for b, j := range at[:a+1] {
+			s.information.row(i)[j] += by[a] * by[b]
+		}
+	}
 }
 
 // A trial is a model and its loss on some targets.

@@ -38,10 +38,10 @@ type Search struct {
 
 // Fit returns the likeliest model that it finds. There must be some data, in random order. The only error is the context's.
 func Fit(ctx context.Context, data []Datum, s Search) (Model, error) {
-	meter := progress.Start(ctx, "fitting the covariance", 0, s.Terms+1)
+	const stages, many = 3, 4000
+	meter := progress.Start(ctx, "fitting the covariance", 0, stages)
 	defer meter.Finish()
 	f := newFitter(ctx, data, s.Ring)
-	const many = 4000
 	if s.Thorough || s.Terms == 1 && len(data) > many {
 		f.rough, f.fine = mostRough, mostFine
 	} else if s.Terms == 1 && len(data) > 2*leastFine { // Screening fits one term many times.
@@ -51,53 +51,53 @@ func Fit(ctx context.Context, data []Datum, s Search) (Model, error) {
 	if s.Terms > 1 && f.rough == mostRough { // One term has too little freedom to gain from them.
 		f.gaps = newGaps(still.Terms[0].metric(), f.data)
 	}
-	best := f.settle(f.smoothness(f.drift(still), 0, f.fine), f.fine, 1, 5).Model
+	best := f.refine(f.drift(still))
 	var levels []Term
 	if s.Levels {
 		best, levels = f.takeLevels(best)
 	}
 	periods := slices.DeleteFunc(slices.Clone(s.Periods), func(period float64) bool { return !f.seesCycle(period) })
 	best = f.withCycles(best, periods)
-	plain := 1
-	for sum, terms := best, 1; terms < s.Terms && ctx.Err() == nil; terms++ {
-		meter.Step(terms, nil)
-		if terms > 2 && plain < terms || f.rough < mostRough && !f.promising(sum) {
-			break
-		}
-		// A sum of two that fails the test may still be a step towards one that passes.
-		if sum = f.extend(sum).Model; f.supports(sum, best) {
-			best, plain = sum, terms+1
-		}
+	meter.Step(1, nil)
+	if pooled, ok := f.growOnPools(best, s, periods); ok {
+		best = pooled
+	} else {
+		best = f.grow(best, s.Terms, periods)
 	}
-	if plain > 1 {
-		best = f.withCycles(best, periods) // A finer pattern that one term could not follow may have hidden them.
-		best = f.settle(best, 2*f.fine, 1, 3).Model
-	}
-	if meter.Step(s.Terms, nil); s.Regions && len(data) >= 2*leastRegion {
+	if meter.Step(2, nil); s.Regions && len(data) >= 2*leastRegion {
 		best = f.divide(best)
 	}
 	if ctx.Err() == nil {
-		meter.Step(s.Terms+1, nil)
+		meter.Step(stages, nil)
 	}
 	return best.everywhere(func(m Model) Model { return m.with(levels...) }), ctx.Err()
 }
 
-// promising reports whether the likeliest start for a further term, after a few steps, already pays for itself.
-func (f *fitter) promising(m Model) bool {
-	return f.supportsOn(f.settle(f.best(f.starts(m, false)), f.rough, 1, 3).Model, m, f.rough)
+// refine chooses the first term's smoothness, and settles m.
+func (f *fitter) refine(m Model) Model {
+	return f.settle(f.smoothness(m, 0, min(f.fine, mostRough)), f.fine, 1, 5).Model
 }
 
-// supports reports whether a model's further terms pass Schwarz's criterion, with two parameters to an axis.
-func (f *fitter) supports(sum, fewer Model) bool { return f.supportsOn(sum, fewer, f.fine) }
-
-func (f *fitter) supportsOn(sum, fewer Model, count int) bool {
-	price := float64((len(sum.Terms)-len(fewer.Terms))*f.axes) * math.Log(float64(min(count, len(f.data))+1))
-	// More terms bring more neighbours, so both models get the sum's.
-	targets := f.targets(sum, count)
-	return f.descend(sum, targets, 0).loss < f.descend(fewer, targets, 2).loss-price
+// supports reports whether a model's further terms pass Schwarz's criterion on some targets.
+func (f *fitter) supports(sum, fewer Model, count int) bool {
+	gain, _ := f.gain(sum, fewer, count)
+	return gain > float64(len(sum.Terms)-len(fewer.Terms))*f.price(count)
 }
 
-const leastRough, leastFine, mostRough, mostFine = 160, 400, 1000, 3000
+// price is Schwarz's for a term, with two parameters to an axis.
+func (f *fitter) price(count int) float64 {
+	return float64(f.axes) * math.Log(float64(min(count, len(f.data))+1))
+}
+
+// gain returns the log likelihood of a sum over that of fewer terms, and those as it has adapted them to the targets.
+func (f *fitter) gain(sum, fewer Model, count int) (float64, Model) {
+	targets := f.targets(sum, count) // More terms bring more neighbours, so both models get the sum's.
+	t := f.descend(fewer, targets, 2)
+	gain := t.loss - f.descend(sum, targets, 0).loss
+	return gain, t.Model
+}
+
+const leastRough, leastFine, glance, mostRough, mostFine = 160, 400, 400, 1000, 3000
 
 func newFitter(ctx context.Context, data []Datum, ring int) *fitter {
 	f := &fitter{ctx: ctx, data: slices.Clone(data), axes: 1, ring: ring}
@@ -161,7 +161,7 @@ func (f *fitter) best(starts []Model) Model {
 	trials := make([]trial, len(starts))
 	for i, m := range starts {
 		if trials[i] = (trial{m, math.Inf(1)}); f.ctx.Err() == nil {
-			trials[i] = f.rescale(m, f.targets(m, min(f.rough, 400)))
+			trials[i] = f.rescale(m, f.targets(m, min(f.rough, glance)))
 		}
 	}
 	return slices.MinFunc(trials, byLoss).Model
@@ -195,11 +195,17 @@ func (f *fitter) still() Model {
 // moves reports whether the data can show a drift along axis k.
 func (f *fitter) moves(k int) bool { return f.distinct[0] > 1 && f.distinct[k] > 1 }
 
-// drift searches for the drift of a still model, whose likelihood has many local maxima. To a still model,
-// a pattern that moves at speed c has lengths in the ratio c, so that ratio is the unit of the search.
+// faster returns a start for a pattern that lasts longer than t, and moves along axis k. To a still model, one that
+// moves at speed c has lengths in the ratio c, so that ratio is the unit of the speed.
+func (t Term) faster(k int, speed float64) Term {
+	t.Drift[k], t.Length[0] = t.Drift[k]+speed*t.Length[k]/t.Length[0], 3*t.Length[0]
+	return t
+}
+
+// drift searches for the drift of a still model, whose likelihood has many local maxima.
 func (f *fitter) drift(still Model) Model {
 	best := f.settle(still, f.rough, 2, 3)
-	lengths, from := still.Terms[0].Length, still
+	from := still
 	for k := 1; k < f.axes; k++ {
 		if !f.moves(k) {
 			continue
@@ -207,7 +213,7 @@ func (f *fitter) drift(still Model) Model {
 		var starts []Model
 		for _, speed := range []float64{-2, -1.3, -0.9, -0.5, 0.5, 0.9, 1.3, 2} {
 			m := from.clone()
-			m.Terms[0].Drift[k], m.Terms[0].Length[0] = speed*lengths[k]/lengths[0], 3*lengths[0]
+			m.Terms[0] = m.Terms[0].faster(k, speed)
 			starts = append(starts, m)
 		}
 		if t := f.settle(f.best(starts), f.rough, 2, 3); t.loss < best.loss {
@@ -244,65 +250,4 @@ func (f *fitter) smoothness(m Model, c, count int) Model {
 		}
 	}
 	return best.Model
-}
-
-// starts returns some models with one term more than m. Those that move at another speed take a search.
-func (f *fitter) starts(m Model, withMoving bool) []Model {
-	main := m.main()
-	// with adds the main term again with its variance, time, space and drift scaled.
-	with := func(variance, time, space, drift float64) Model {
-		t := main
-		t.Variance, t.Order = variance*min(t.Variance, 1), 1
-		t.Length[0] *= time
-		for k := 1; k < f.axes; k++ {
-			t.Length[k], t.Drift[k] = t.Length[k]*space, t.Drift[k]*drift
-		}
-		return m.with(t)
-	}
-	starts := []Model{
-		with(0.5, 4, 4, 1),     // A broader pattern.
-		with(0.05, 30, 0.2, 0), // A fine one that stays in place.
-		with(0.05, 0.1, 2, 0),  // A broad one that soon passes.
-		with(0.03, 0.2, 0.2, 1),
-	}
-	for _, t := range m.Terms {
-		if t.Period > 0 { // The cycle's finer pattern.
-			t.Variance /= 10
-			for k := 1; k < f.axes; k++ {
-				t.Length[k] /= 6
-			}
-			starts = append(starts, m.with(t))
-		}
-	}
-	var moving []Model // A fine one that moves at another speed.
-	for k := 1; k < f.axes && withMoving; k++ {
-		unit := max(math.Abs(main.Drift[k]), main.Length[k]/main.Length[0])
-		for _, speed := range []float64{-4, -2.8, -2, -1.4, -1, -0.5, 0.5, 1, 1.4, 2, 2.8, 4} {
-			if f.moves(k) {
-				start := with(0.05, 1, 0.3, 0)
-				start.Terms[len(m.Terms)].Drift[k] = speed * unit
-				moving = append(moving, start)
-			}
-		}
-	}
-	if len(moving) > 0 {
-		starts = append(starts, f.best(moving))
-	}
-	return starts
-}
-
-// extend returns the best model that it finds with one term more than m.
-func (f *fitter) extend(m Model) trial {
-	starts := f.starts(m, true)
-	trials := make([]trial, len(starts))
-	for i, start := range starts {
-		trials[i] = f.settle(start, f.rough, 2, 3)
-	}
-	sum := slices.MinFunc(trials, byLoss).Model
-	for c, t := range sum.Terms {
-		if t.Period == 0 {
-			sum = f.smoothness(sum, c, f.rough)
-		}
-	}
-	return f.settle(sum, f.fine, 1, 5)
 }

@@ -13,8 +13,8 @@ import (
 type gaps struct {
 	points []Point   // The data's, in a fixed metric, so that every model meets the same gaps.
 	radii2 []float64 // Squared.
-	// crowded means that a random place is usually further from a reading than one reading is from the next, as beside
-	// tracks. Neighbouring readings are then predicted across the same gap, and their errors are alike.
+	// crowded means that a random place is about as far from a reading as one reading is from its third nearest, as beside
+	// tracks; among scattered ones it is half as far. Neighbours are then predicted across one gap, and their errors are alike.
 	crowded bool
 }
 
@@ -46,7 +46,7 @@ func newGaps(m metric, data []Datum) *gaps {
 		total += radii2[i]
 		sums[i] = total
 	}
-	g.crowded = slices.Sorted(slices.Values(radii2))[len(radii2)/2] > 2*medianRadius2(x, data, 2, false)
+	g.crowded = slices.Sorted(slices.Values(radii2))[len(radii2)/2] > 0.75*medianRadius2(x, data, 4, false)
 	// Most of the squared error lies in the wide gaps, so they are drawn in proportion to their square.
 	for i := range g.radii2 {
 		j, _ := slices.BinarySearch(sums, rng.Float64()*total)
@@ -64,7 +64,7 @@ func (g *gaps) around(i int) func(int) bool {
 // medianRadius2 returns the usual squared distance from a reading to its k-th nearest, itself included or, if it is apart
 // and there are other sensors, without its own.
 func medianRadius2(x index, data []Datum, k int, apart bool) float64 {
-	radii := make([]float64, min(len(data), 33))
+	radii := make([]float64, min(len(data), 129))
 	var found []kdtree.Neighbor
 	for i := range radii {
 		q := kdtree.Query{At: x.metric.apply(&data[i].At), Among: len(data), Skip: data[i].Sensor}

@@ -214,12 +214,58 @@ func TestFitFindsAPlantedModel(t *testing.T) {
 
 func TestFitSeparatesTwoWaves(t *testing.T) {
 	data, _ := sample(model(1e-3, term(0.7, Point{3, 0.1, 1, 1}, Point{0, -0.6}, 2), term(0.3, Point{3, 0.1, 1, 1}, Point{0, 0.9}, 2)), 500, 2, 4)
-	m, err := Fit(t.Context(), data, Search{Terms: 2, Thorough: true})
+	m, err := Fit(t.Context(), data, Search{Terms: 4})
 	if err != nil || len(m.Terms) != 2 {
 		t.Fatalf("got %+v, %v; want two terms", m, err)
 	}
 	a, b := m.Terms[0].Drift[1], m.Terms[1].Drift[1]
 	if !(math.Abs(min(a, b)+0.6) < 0.05 && math.Abs(max(a, b)-0.9) < 0.05) {
 		t.Errorf("the drifts are %g and %g, want -0.6 and 0.9", a, b)
+	}
+}
+
+func TestPoolsMatchTheDensePosterior(t *testing.T) {
+	m := model(0.5, term(1, Point{0.6, 0.4, 1, 1}, Point{0, 0.5}, 3))
+	data, _ := sample(m, 1200, 2, 5)
+	var points []Point
+	for i := range 50 {
+		points = append(points, Point{float64(i) / 49, float64(i*7%50) / 49})
+	}
+	p := m.Given(data)
+	mean, cov := exact(m, data, points)
+	means, variances := p.Mean(points), p.Variance(points)
+	for i := range points {
+		if sd := math.Sqrt(cov.At(i, i)); !(math.Abs(means[i]-mean.AtVec(i)) < sd && math.Abs(math.Sqrt(variances[i])/sd-1) < 0.25) {
+			t.Errorf("point %d: got %g ± %g, want %g ± %g", i, means[i], math.Sqrt(variances[i]), mean.AtVec(i), sd)
+		}
+	}
+	if m.Nugget = 1e-8; len(p.data) > len(data)/3 || len(m.Given(data).data) < len(m.merge(data))*9/10 {
+		t.Errorf("%d noisy data make %d pools, and as many exact ones %d", len(data), len(p.data), len(m.Given(data).data))
+	}
+}
+
+// Nine sites have independent levels, so the best guess at a new one is their mean, however many readings each has.
+func TestLevelsDoNotOvershoot(t *testing.T) {
+	for seed := range uint64(4) {
+		rng := rand.New(rand.NewPCG(seed, 6))
+		var data []Datum
+		weather, levels := make([]float64, 150), make([]float64, 9)
+		for i := range weather {
+			weather[i] = 0.5*weather[max(i-1, 0)] + 0.7*rng.NormFloat64()
+		}
+		for s := range levels {
+			levels[s] = 0.5 * rng.NormFloat64()
+			x, y := rng.Float64(), rng.Float64()
+			for i, w := range weather {
+				data = append(data, Datum{At: Point{float64(i) / 149, x, y}, Value: w + levels[s] + 0.2*rng.NormFloat64(), Sensor: int32(s + 1)})
+			}
+		}
+		rng.Shuffle(len(data), func(i, j int) { data[i], data[j] = data[j], data[i] })
+		m, _ := Fit(t.Context(), data, Search{Terms: 4, Levels: true})
+		corner := []Point{{75.0 / 149, -0.3, 1.3}}
+		level, sd := m.Given(data).Mean(corner)[0]-weather[75], math.Sqrt(m.Given(data).Variance(corner)[0])
+		if want := stat.StdDev(levels, nil); !(math.Abs(level-stat.Mean(levels, nil)) < want && sd > 0.8*want && sd < 1.5*want) {
+			t.Errorf("seed %d: a new site's level is %.2f ± %.2f, want %.2f ± %.2f", seed, level, sd, stat.Mean(levels, nil), want)
+		}
 	}
 }

@@ -34,7 +34,7 @@ func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	}
 	trials := []trial{f.settle(m.with(start), f.rough, 2, 3), f.settle(plain.with(start), f.rough, 2, 3)}
 	sum := f.settle(f.smoothness(slices.MinFunc(trials, byLoss).Model, 0, f.rough), f.fine, 1, 5).Model
-	if !f.supports(sum, m) || missAtNewSites(f.data, sum) >= 1.5*missAtNewSites(f.data, m) {
+	if !f.supports(sum, m, f.fine) || missAtNewSites(f.data, sum) >= 1.5*missAtNewSites(f.data, m) {
 		return m, nil
 	}
 	m = Model{Terms: sum.plain(), Nugget: sum.Nugget}
@@ -46,7 +46,7 @@ func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	for _, sensor := range slices.Sorted(maps.Keys(sites)) {
 		own = append(own, Datum{At: sites[sensor], Value: of[sensor]})
 	}
-	return f.settle(m, f.fine, 1, 4).Model, []Term{fitLevels(f.ctx, own, start)}
+	return f.refine(m), []Term{fitLevels(f.ctx, own, start)}
 }
 
 // levels returns each sensor's, by generalised least squares under m, with a ridge from their own variance.

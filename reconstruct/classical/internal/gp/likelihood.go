@@ -33,6 +33,9 @@ type target struct {
 // readings from across a gap, if f has gaps.
 func (f *fitter) targets(m Model, count int) []target {
 	s := kdtree.Stencil{Near: 6 + 3*f.axes, Shell: 3, Thin: 8} // For each term.
+	if n := len(m.Terms); n > 2 {                              // The cost grows with the square of all, and the terms share many.
+		s.Near, s.Shell = int(float64(s.Near)*math.Pow(2/float64(n), 0.7)), 2
+	}
 	indexes := f.indexesOf(m)
 	targets := make([]target, min(count, len(f.data)))
 	parallel.For((len(targets)+chunk-1)/chunk, func() func(int) {

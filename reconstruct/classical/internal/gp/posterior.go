@@ -31,6 +31,9 @@ type solution struct {
 func (m Model) Given(data []Datum) *Posterior {
 	p := &Posterior{model: m, data: m.merge(data), stencil: kdtree.Stencil{Near: 48, Shell: 12, Thin: 4}}
 	p.indexes = newIndexes(m, p.data)
+	if pools := m.pooled(p.data, p.indexes); pools != nil {
+		p.data, p.indexes = pools, newIndexes(m, pools)
+	}
 	p.common = p.indexes[0]
 	if len(m.Terms) > 1 {
 		p.common = newIndex(p.commonMetric(), p.data)
@@ -50,23 +53,6 @@ func (p *Posterior) near() int {
 		return 2 * p.stencil.Near
 	}
 	return p.stencil.Near
-}
-
-// merge replaces the readings at one point by their weighted mean, which says as much.
-func (m Model) merge(data []Datum) []Datum {
-	merged, seen := make([]Datum, 0, len(data)), make(map[Datum]int, len(data))
-	for _, d := range data {
-		d.Noise = m.Noise(&d)
-		i, ok := seen[Datum{At: d.At, Span: d.Span}]
-		if !ok {
-			seen[Datum{At: d.At, Span: d.Span}], merged = len(merged), append(merged, d)
-			continue
-		}
-		gain := merged[i].Noise / (merged[i].Noise + d.Noise)
-		merged[i].Value += gain * (d.Value - merged[i].Value)
-		merged[i].Noise = gain * d.Noise
-	}
-	return merged
 }
 
 // commonMetric returns a metric in which a small patch is small for every term. It is the sum of their

@@ -15,6 +15,6 @@ var Probe = sync.OnceValue(func() []float64 {
 	}
 	f := newFitter(context.Background(), data, 0)
 	m, _ := Fit(f.ctx, data, Search{Terms: 1})
-	sum := f.extend(m)
-	return []float64{m.Nugget, m.Terms[0].Length[0], m.Terms[0].Drift[1], sum.loss, f.withCycle(m, 0.4).loss, mostRough, mostFine, leastRegion}
+	sum := f.settle(m.with(f.further(m, nil)...), f.rough, 1, 3)
+	return []float64{m.Nugget, m.Terms[0].Length[0], m.Terms[0].Drift[1], sum.loss, f.withCycle(m, 0.4).loss, mostRough, mostFine, leastRegion, mostBias}
 })

@@ -47,16 +47,18 @@ func (f *fitter) innovations(m Model, targets []target) [][]float64 {
 
 // Unsmoothed returns m with its nugget taken for detail that fades halfway to the next reading, so that its mean passes
 // through the data.
-func (m Model) Unsmoothed(data []Datum) Model {
+func (m Model) Unsmoothed(data []Datum) Model { return m.withDetail(data, 0.5, 1-1e-6) }
+
+// withDetail returns m with a share of its nugget taken for detail that fades over so many spacings of the data.
+func (m Model) withDetail(data []Datum, spacings, share float64) Model {
 	detail := m.main()
 	detail.Order = 0
 	spacing := math.Sqrt(medianRadius2(newIndex(detail.metric(), data), data, 2, false))
 	for k := range detail.Length {
-		detail.Length[k] *= max(spacing, 1e-9) / 2
+		detail.Length[k] *= max(spacing, 1e-9) * spacings
 	}
 	return m.everywhere(func(m Model) Model {
-		detail.Variance = m.Nugget
-		m.Nugget *= 1e-6
+		detail.Variance, m.Nugget = share*m.Nugget, (1-share)*m.Nugget
 		return m.with(detail)
 	})
 }
