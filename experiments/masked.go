@@ -12,6 +12,7 @@ import (
 	"github.com/goursat-lab/goursat/internal/sys/progress"
 	"github.com/goursat-lab/goursat/mae"
 	"github.com/goursat-lab/goursat/pretrained"
+	"github.com/goursat-lab/goursat/reconstruct/classical"
 	"github.com/goursat-lab/goursat/runs"
 )
 
@@ -27,6 +28,7 @@ type MaskedReconstruction struct {
 	// Laplace's equation over the gaps, with the best of a few weights for time. "kriging" takes their
 	// mean given the rest, under the windows' covariance in periodic space.
 	Fit     field.Dataset
+	Process bool   // Adds the Gaussian process of each whole trajectory, which learns from nothing else.
 	Seed    uint64 // Of the masks, which are the same for every method.
 	Repeats int    // The number of further seeds, after that one.
 }
@@ -58,6 +60,20 @@ func networkAlone(model *mae.Model) filler {
 	}
 }
 
+func byProcess(ctx context.Context) filler {
+	return func(f *field.Field) (*field.Field, error) {
+		readings, err := f.Readings()
+		if err != nil {
+			return nil, err
+		}
+		fit, err := classical.GaussianProcess{}.Reconstruct(ctx, readings)
+		if err != nil {
+			return nil, err
+		}
+		return fit.On(f.Grid)
+	}
+}
+
 // A maskedTrial is one method at one resolution; 0 points means the data's own.
 type maskedTrial struct {
 	points  int
@@ -77,6 +93,9 @@ func (c MaskedReconstruction) Run(ctx context.Context) (*runs.Table, error) {
 	methods := []func(int) (filler, error){func(int) (filler, error) { return c.Model.Fill, nil }}
 	if c.Fit != nil {
 		names, methods = append(names, "interpolation", "kriging"), append(methods, c.interpolation, c.kriging)
+	}
+	if c.Process {
+		names, methods = append(names, "Gaussian process"), append(methods, func(int) (filler, error) { return byProcess(ctx), nil })
 	}
 	names, methods = append(names, "its network alone"), append(methods, func(int) (filler, error) { return networkAlone(c.Model), nil })
 	var factors []runs.Factor[maskedTrial]
@@ -254,6 +273,7 @@ func maskedOn(quick int, problems ...Problem) runner {
 			if err != nil {
 				return nil, err
 			}
+			c.Process = true
 			table, err := c.Run(ctx)
 			return titled(string(p), table), err
 		}

@@ -11,26 +11,23 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/internal/sys/progress"
 	"github.com/goursat-lab/goursat/reconstruct/classical"
 )
 
-const (
-	heldOut = 5 // A trial holds out one visible patch in so many.
-	// Kriging is tried on at least and at most so many windows of trials.
-	fewestProbes, mostProbes = 3, 16
-	// leastShare is the least weight that kriging is given. Less would be the luck of a few patches.
-	leastShare = 0.35
-)
+const heldOut = 5 // A trial holds out one visible patch in so many.
 
 // Fill returns a copy of f with an estimate in place of every NaN. The gaps may have any shape, but the
 // encoder sees only the patches that have none.
 //
 // It checks itself: it hides some of the visible patches, and fills them by the network and by kriging, which
-// is [classical.GaussianProcess]. The result weighs the two by how they did, so it is kriging's on data that the
-// network does not know. With Normalize the network reads f and −f, and the better counts, so the
+// is [classical.GaussianProcess] on the whole record. The result weighs the two by how they did, so it is kriging's on
+// fields that change slowly, and on data that the network does not know. With Normalize the network reads f and −f, and the better counts, so the
 // fill of a·f + b is a times that of f, plus b. Its windows overlap by half. For the network alone, one window at a time,
 // [Model.Decode] what [Model.Encode] gives.
-func (m *Model) Fill(f *field.Field) (*field.Field, error) {
+func (m *Model) Fill(f *field.Field) (*field.Field, error) { return m.fill(context.Background(), f) }
+
+func (m *Model) fill(ctx context.Context, f *field.Field) (*field.Field, error) {
 	v, err := m.view(f)
 	if err != nil {
 		return nil, err
@@ -45,7 +42,7 @@ func (m *Model) Fill(f *field.Field) (*field.Field, error) {
 	}
 	trials := m.trials(f, v)
 	for c := range f.NumChannels() {
-		estimate, err := whole.checked(channel{f, c}, v, trials)
+		estimate, err := whole.checked(ctx, channel{f, c}, v, trials)
 		if err != nil {
 			return nil, fmt.Errorf("mae: checking the fill against kriging: %w", err)
 		}
@@ -128,102 +125,84 @@ func (c channel) of(f *field.Field) []float64 {
 
 // A probe is what one trial held out of one window.
 type probe struct {
-	given          []float64 // Of the whole channel.
-	from, to       int       // The window's frames.
-	points         []int     // Counted from the window's first.
-	truth          []float64
-	plain, negated []float64
+	truth, plain, negated, kriged []float64
 }
 
 // checked returns the estimate of one channel, by point.
-func (a attempt) checked(c channel, v view, trials []attempt) ([]float64, error) {
-	probes := c.probes(v, trials)
-	var truth, plain, negated []float64
-	for _, p := range probes {
-		truth, plain, negated = append(truth, p.truth...), append(plain, p.plain...), append(negated, p.negated...)
+func (a attempt) checked(ctx context.Context, c channel, v view, trials []attempt) ([]float64, error) {
+	k, err := krige(ctx, c)
+	if err != nil {
+		return nil, err
 	}
+	probes, err := c.probes(v, trials, k)
+	if err != nil {
+		return nil, err
+	}
+	all := join(probes)
 	sign := 0.5 // The weight of the negative. A blend of the two gains less than its bad luck costs.
-	if share := shareOf(negated, plain, truth); share != 0.5 {
+	if share := shareOf(all.negated, all.plain, all.truth); share != 0.5 {
 		sign = math.Round(share)
 	}
-	estimate := blend(c.of(a.plain), c.of(a.negated), sign)
-
-	share, err := krigingShare(c.Grid, probes, sign)
-	if err != nil || share == 0 {
-		return estimate, err
+	estimate, share := blend(c.of(a.plain), c.of(a.negated), sign), krigingShare(probes, sign)
+	if share == 0 {
+		return estimate, nil
 	}
-	given, size, done := c.of(c.Field), c.Grid[1:].Len(), 0
-	for _, w := range v.windows {
-		from, to := v.frames(w.start, v.window.shape[0])
-		if floats.HasNaN(given[done*size : to*size]) {
-			window, err := krige(c.Grid, given, from, to)
-			if err != nil {
-				return nil, err
-			}
-			copy(estimate[done*size:], blend(estimate[done*size:to*size], window[(done-from)*size:], share))
-		}
-		done = to
+	kriged, err := k.On(k.grid)
+	if err != nil {
+		return nil, err
 	}
-	return estimate, nil
+	return blend(estimate, kriged.Values, share), nil
 }
 
-// krigingShare returns the weight that kriging has earned. It is slow, so it gets more than a few probes only
-// if it does well on those. A few patches at a front can decide a sum of squares, so the weight is lowered by
-// its standard error.
-func krigingShare(grid field.Grid, probes []probe, sign float64) (share float64, _ error) {
-	rand.New(rand.NewPCG(0, 0)).Shuffle(len(probes), func(i, j int) { probes[i], probes[j] = probes[j], probes[i] })
-	var truth, network, kriged [][]float64
-	without := func(i int) float64 {
-		rest := func(all [][]float64) []float64 {
-			return slices.Concat(slices.Concat(all[:i]...), slices.Concat(all[min(i+1, len(all)):]...))
-		}
-		return shareOf(rest(kriged), rest(network), rest(truth))
+func join(probes []probe) (all probe) {
+	for _, p := range probes {
+		all = probe{append(all.truth, p.truth...), append(all.plain, p.plain...), append(all.negated, p.negated...), append(all.kriged, p.kriged...)}
 	}
-	for i, p := range probes[:min(len(probes), mostProbes)] {
-		window, err := krige(grid, p.given, p.from, p.to)
-		if err != nil {
-			return 0, err
-		}
-		truth, network, kriged = append(truth, p.truth), append(network, blend(p.plain, p.negated, sign)), append(kriged, nil)
-		for _, point := range p.points {
-			kriged[i] = append(kriged[i], window[point])
-		}
-		if share = without(i + 1); i+1 >= fewestProbes && share < leastShare {
-			return 0, nil
-		}
-	}
-	if n := len(truth); n > 1 {
-		jackknife := make([]float64, n)
-		for i := range jackknife {
-			jackknife[i] = without(i)
-		}
-		share -= stat.PopStdDev(jackknife, nil) * math.Sqrt(float64(n-1))
-	}
-	if share < leastShare {
-		return 0, nil
-	}
-	return share, nil
+	return all
 }
 
-func (c channel) probes(v view, trials []attempt) (probes []probe) {
+// krigingShare returns the weight that kriging has earned. A few patches at a front can decide a sum of squares, so the
+// better of the two gets a standard error more than the best blend gives it.
+func krigingShare(probes []probe, sign float64) float64 {
+	const most = 20 // Groups of probes, of which the jackknife leaves out one at a time.
+	of := func(probes []probe) float64 {
+		p := join(probes)
+		return shareOf(p.kriged, blend(p.plain, p.negated, sign), p.truth)
+	}
+	share, n := of(probes), min(len(probes), most)
+	jackknife := make([]float64, n)
+	for i := range jackknife {
+		jackknife[i] = of(slices.Concat(probes[:i*len(probes)/n], probes[(i+1)*len(probes)/n:]))
+	}
+	if n > 1 {
+		share += math.Copysign(stat.PopStdDev(jackknife, nil)*math.Sqrt(float64(n-1)), share-0.5)
+	}
+	return min(max(share, 0), 1)
+}
+
+func (c channel) probes(v view, trials []attempt, k kriging) (probes []probe, _ error) {
 	truth, size := c.of(c.Field), c.Grid[1:].Len()
 	for _, t := range trials {
 		given, plain, negated := c.of(t.given), c.of(t.plain), c.of(t.negated)
+		held := func(i int) bool { return math.IsNaN(given[i]) && !math.IsNaN(truth[i]) }
+		kriged, err := k.without(held)
+		if err != nil {
+			return nil, err
+		}
 		for _, w := range v.windows {
-			p := probe{given: given}
-			p.from, p.to = v.frames(w.start, v.window.shape[0])
-			for i := p.from * size; i < p.to*size; i++ {
-				if math.IsNaN(given[i]) && !math.IsNaN(truth[i]) {
-					p.points, p.truth = append(p.points, i-p.from*size), append(p.truth, truth[i])
-					p.plain, p.negated = append(p.plain, plain[i]), append(p.negated, negated[i])
+			var p probe
+			from, to := v.frames(w.start, v.window.shape[0])
+			for i := from * size; i < to*size; i++ {
+				if held(i) {
+					p = probe{append(p.truth, truth[i]), append(p.plain, plain[i]), append(p.negated, negated[i]), append(p.kriged, kriged[i])}
 				}
 			}
-			if p.points != nil {
+			if p.truth != nil {
 				probes = append(probes, p)
 			}
 		}
 	}
-	return probes
+	return probes, nil
 }
 
 // shareOf returns the weight of one estimate, from 0 to 1, in the blend with another that is nearest the truth.
@@ -243,23 +222,42 @@ func blend(a, b []float64, share float64) []float64 {
 	return out
 }
 
-// krige returns the frames from, …, to−1 of values on a grid, as the Gaussian process of those frames has them.
-// Like the network, it counts points and ignores their coordinates.
-func krige(grid field.Grid, values []float64, from, to int) ([]float64, error) {
-	window := &field.Field{Values: values[from*grid[1:].Len() : to*grid[1:].Len()]}
-	for _, n := range append([]int{to - from}, grid[1:].Shape()...) {
-		window.Grid = append(window.Grid, field.Span("", 0, float64(n-1), n))
+// A kriging is the Gaussian process of one channel. Like the network, it counts points and ignores their coordinates.
+type kriging struct {
+	*field.Reconstruction
+	grid  field.Grid
+	known []int // The point of each reading.
+}
+
+func krige(ctx context.Context, c channel) (k kriging, err error) {
+	for _, n := range c.Grid.Shape() {
+		k.grid = append(k.grid, field.Span("", 0, float64(n-1), n))
 	}
-	readings, err := window.Readings()
-	if err != nil {
-		return nil, err
+	f := &field.Field{Grid: k.grid, Values: c.of(c.Field), Channels: []field.Channel{{Limits: field.Unlimited}}}
+	for point, value := range f.Values {
+		if !math.IsNaN(value) {
+			k.known = append(k.known, point)
+		}
 	}
-	fit, err := classical.GaussianProcess{Terms: 1}.Reconstruct(context.Background(), readings)
+	readings, err := f.Readings()
 	if err == nil {
-		window, err = fit.On(window.Grid)
+		k.Reconstruction, err = classical.GaussianProcess{}.Reconstruct(progress.WithoutWarnings(ctx), readings)
 	}
-	if err != nil {
-		return nil, err
+	return k, err
+}
+
+// without returns by point what the other readings foretell of those that are held out.
+func (k kriging) without(held func(point int) bool) ([]float64, error) {
+	var readings []int
+	for i, point := range k.known {
+		if held(point) {
+			readings = append(readings, i)
+		}
 	}
-	return window.Values, nil
+	values, _, err := k.Posterior.HoldOut(readings)
+	byPoint := make([]float64, k.grid.Len())
+	for j, v := range values {
+		byPoint[k.known[readings[j]]] = v
+	}
+	return byPoint, err
 }

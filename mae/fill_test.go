@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/goursat-lab/goursat/field"
+	"github.com/goursat-lab/goursat/reconstruct/classical"
 )
 
 func TestFillCommutesWithUnits(t *testing.T) {
@@ -36,6 +37,17 @@ func TestFillFallsBackOnKriging(t *testing.T) {
 	alone, checked := must(field.Score(must(m.completed(masked)), f)), must(field.Score(must(m.Fill(masked)), f))
 	if !(alone.RMSE > 1 && checked.RMSE < 0.2) {
 		t.Errorf("the RMSE is %.3g, and %.3g for the network alone", checked.RMSE, alone.RMSE)
+	}
+}
+
+// A window of this field is too short to show that it hardly changes.
+func TestFillIsNoWorseThanTheProcessOfTheWholeRecord(t *testing.T) {
+	m := must(Open("testdata/model-v1-rotary", Hooks{}))
+	f := must(field.FromFunc(waves(1, 1, 48, 16)[0].Grid, func(p []float64) float64 { return math.Sin(30*p[1]*p[1]) * (1 + 0.1*p[0]) }))
+	masked := must(m.Hide(f, 0.75, 1))
+	kriged := must(must(classical.GaussianProcess{}.Reconstruct(t.Context(), must(masked.Readings()))).On(f.Grid))
+	if got, want := must(field.Score(must(m.Fill(masked)), f)).RMSE, must(field.Score(kriged, f)).RMSE; !(got <= 1.1*want && want < 0.01) {
+		t.Errorf("the RMSE is %.3g, and %.3g for the Gaussian process", got, want)
 	}
 }
 

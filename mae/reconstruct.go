@@ -38,7 +38,7 @@ func (m *Model) Reconstruct(ctx context.Context, r field.Readings) (*field.Recon
 	if err := errors.Join(ctx.Err(), interpolate(ctx, f, interpolated)); err != nil {
 		return nil, fmt.Errorf("mae: completing the patches: %w", err)
 	}
-	if f, err = m.Fill(f); err != nil {
+	if f, err = m.fill(ctx, f); err != nil {
 		return nil, err
 	}
 	fit, err := f.Continuous()
