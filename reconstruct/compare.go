@@ -139,14 +139,14 @@ func (j Job) result(ctx context.Context, method field.Reconstructor, within *reg
 	}
 	on := func(g field.Grid) (e field.Estimate, err error) {
 		e.Name = r.Name
-		if e.Field, err = Evaluate(ctx, r.Fit, g); err != nil {
-			return e, err
-		}
-		if e.Field = within.Clip(e.Field); j.SkipSD || r.Fit.Posterior.SD == nil {
-			return e, nil
-		}
-		if e.SD, err = EvaluateSD(ctx, r.Fit, g); err == nil {
+		if !j.SkipSD && r.Fit.Posterior.SD != nil { // First, since a Gaussian process gets its mean on the way.
+			if e.SD, err = EvaluateSD(ctx, r.Fit, g); err != nil {
+				return e, err
+			}
 			e.SD = within.Clip(e.SD)
+		}
+		if e.Field, err = Evaluate(ctx, r.Fit, g); err == nil {
+			e.Field = within.Clip(e.Field)
 		}
 		return e, err
 	}

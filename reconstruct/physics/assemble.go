@@ -39,72 +39,48 @@ func (a *assembly) run() {
 	parts := min(runtime.GOMAXPROCS(0), 1+g.Size/(4*g.Width))
 	parallel.For(parts, func() func(int) {
 		return func(part int) {
-			from, to := part*g.Size/parts, (part+1)*g.Size/parts
-			a.addCells(from, to)
-			a.addRows(from, to)
+			a.addCells(part*g.Size/parts, (part+1)*g.Size/parts)
 		}
 	})
 	a.addRoughness()
 }
 
-// addCells adds the equations, cell by cell.
+// addCells adds the equations, the readings and the walls to some rows of the matrix, cell by cell.
 func (a *assembly) addCells(from, to int) {
-	g, e := a.mesh, a.mesh.expander()
+	g, e, b := a.mesh, a.mesh.expander(), a.newBlock()
 	fields, corners := g.Channels, 1<<len(g.Axes)
-	size, depth, wide := fields*g.Overlap(), fields*corners, lanes*len(a.border)
-	stride := padded(size)
-	jacobian, right := make([]float64, depth*stride), make([]float64, depth*wide) // A row for each corner and equation.
-	gram, indices, starts := make([]float64, band.Strip*stride), make([]int, size), make([]int, size)
-	local, data := newJacobian(a), a.matrix.Data()
-	cell, nodes := make([]int, len(g.Axes)), make([]int, len(g.Axes))
-	for number := range g.count / corners {
-		var first row
-		for _, k := range slices.Backward(g.Nest) {
-			cell[k], number = number%g.Axes[k].Cells(), number/g.Axes[k].Cells()
-			first.locals[k].Places = g.basis[k][0][2*cell[k]].Places
-		}
+	local, nodes := newJacobian(a), make([]int, len(g.Axes))
+	for number, rows := range g.rowsIn {
+		cell, first := g.cell(number)
 		slow := g.Nest[0]
 		if places := first.locals[slow].Places; int(places[0])*g.Strides[slow] >= to || int(places[g.Axes[slow].Degree]+1)*g.Strides[slow] <= from {
 			continue
 		}
 		shared, _ := e.expand(&first)
-		for j, i := range shared {
-			for f := range fields {
-				indices[j*fields+f], starts[j*fields+f] = i+f, a.matrix.Row(i+f)
-			}
-		}
-		low, _ := slices.BinarySearch(indices, from)
-		high, _ := slices.BinarySearch(indices, to)
-
-		clear(jacobian)
+		b.begin(shared, from, to)
 		for corner := range corners {
 			node := 0
 			for k := range nodes {
 				nodes[k] = 2*cell[k] + corner>>k&1
 				node += nodes[k] * g.strides[k]
 			}
-			local.fill(jacobian[corner*fields*stride:], stride, right[corner*fields*wide:], wide, nodes, node)
+			jacobian, right := b.take(fields)
+			local.fill(jacobian, b.stride, right, b.wide, nodes, node)
 		}
-		for j := 0; j < high; j += band.Strip {
-			clear(gram)
-			for l := max(j, low) / lanes * lanes; l < high; l += lanes {
-				band.Product(gram[l:], stride, jacobian[l:], stride, jacobian[j:], stride, 1, depth)
+		for _, n := range rows {
+			if n < len(a.held) && a.held[n] {
+				continue
 			}
-			for column := j; column < min(j+band.Strip, high); column++ {
-				begin := max(column, low)
-				into, own := data[indices[column]*lanes:], starts[begin:high]
-				for i, v := range gram[(column-j)*stride:][begin:high] {
-					into[own[i]] += v
-				}
-			}
-			for p, vectors := range a.border {
-				clear(gram[:band.Strip*lanes])
-				band.Product(gram, lanes, right[p*lanes:], wide, jacobian[j:], stride, 1, depth)
-				for i := max(j, low); i < min(j+band.Strip, high); i++ {
-					band.AddScaled(vectors[indices[i]*lanes:], gram[(i-j)*lanes:], 1)
-				}
+			r, root := &g.rows[n], math.Sqrt(a.rowWeight(n))
+			jacobian, right := b.take(1)
+			indices, values := e.expand(r)
+			right[0] = -root * r.value
+			for j, v := range values {
+				jacobian[j*fields+r.channel] = root * v
+				right[0] += root * v * a.C[indices[j]+r.channel]
 			}
 		}
+		b.flush()
 	}
 }
 
@@ -182,28 +158,6 @@ func (j *jacobian) fill(rows []float64, stride int, right []float64, wide int, n
 	}
 	for k, c := range j.model.columns {
 		right[c.equation*wide+1+c.unknown] = root * j.roots[c.equation] * j.columns[k][node]
-	}
-}
-
-// addRows adds the readings and the walls.
-func (a *assembly) addRows(from, to int) {
-	e, data := a.mesh.expander(), a.matrix.Data()
-	for n := range a.mesh.rows {
-		r := &a.mesh.rows[n]
-		indices, values := e.expand(r)
-		if n < len(a.held) && a.held[n] || indices[0]+r.channel >= to || indices[len(indices)-1]+r.channel < from {
-			continue
-		}
-		miss, weight := e.value(r, a.C)-r.value, a.rowWeight(n)
-		for j, i := range indices {
-			if i += r.channel; from <= i && i < to {
-				into, v := data[a.matrix.Row(i)+r.channel*lanes:], weight*values[j]
-				for k, column := range indices[:j+1] {
-					into[column*lanes] += v * values[k]
-				}
-				a.border[0][i*lanes] += v * miss
-			}
-		}
 	}
 }
 

@@ -19,6 +19,7 @@ type mesh struct {
 	volumes  []float64          // Each node's share of the box.
 	firmness []float64          // Of the prior, at each coefficient.
 	rows     []row              // The readings, in their order, then the hints, and then the walls.
+	rowsIn   [][]int            // Those of each cell.
 }
 
 // A row ties a channel, or a derivative of it, to a value at a point.
@@ -59,7 +60,33 @@ func newMesh(axes []spline.Axis, d *record, walls []pde.Wall) *mesh {
 	for _, w := range walls {
 		g.addWall(w, d)
 	}
+	g.sortRows()
 	return g
+}
+
+// cell returns a cell's place along each axis, and a row with the places of its B-splines.
+func (g *mesh) cell(number int) (cell [3]int, r row) {
+	for _, k := range slices.Backward(g.Nest) {
+		cell[k], number = number%g.Axes[k].Cells(), number/g.Axes[k].Cells()
+		r.locals[k].Places = g.basis[k][0][2*cell[k]].Places
+	}
+	return cell, r
+}
+
+// sortRows gives each row to a cell with its B-splines.
+func (g *mesh) sortRows() {
+	type places [3][spline.MaxDegree + 1]int32
+	of := func(r *row) places { return places{r.locals[0].Places, r.locals[1].Places, r.locals[2].Places} }
+	g.rowsIn = make([][]int, g.count>>len(g.Axes))
+	numbers := make(map[places]int, len(g.rowsIn))
+	for number := range g.rowsIn {
+		_, r := g.cell(number)
+		numbers[of(&r)] = number
+	}
+	for n := range g.rows {
+		number := numbers[of(&g.rows[n])]
+		g.rowsIn[number] = append(g.rowsIn[number], n)
+	}
 }
 
 // along visits the runs of an array of nodes that share a node of one axis.
