@@ -1,5 +1,7 @@
 package kdtree
 
+import "math"
+
 // Axes is the most coordinates that a point may have.
 const Axes = 4
 
@@ -53,15 +55,15 @@ func (b *Box) Clamp(p Point) Point {
 }
 
 // Distance2 returns the squared distance from p to the box.
-func (b *Box) Distance2(p *Point) (sum float64) {
-	for k, x := range p {
-		if d := b.Low[k] - x; d > 0 {
-			sum += d * d
-		} else if d := x - b.High[k]; d > 0 {
-			sum += d * d
-		}
-	}
-	return sum
+func (b *Box) Distance2(p *Point) float64 {
+	w, x, y, z := b.outside(p, 0), b.outside(p, 1), b.outside(p, 2), b.outside(p, 3)
+	return (w*w + x*x + y*y + z*z) / 4
+}
+
+// outside returns twice the distance from p to the box along an axis. It has no branch, which a search would mispredict.
+func (b *Box) outside(p *Point, k int) float64 {
+	below, above := b.Low[k]-p[k], p[k]-b.High[k]
+	return (below + math.Abs(below)) + (above + math.Abs(above))
 }
 
 // Longest returns the axis of the box's longest side.

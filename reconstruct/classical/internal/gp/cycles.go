@@ -16,7 +16,7 @@ func (t *Term) phase(p *Point) Point {
 // next two harmonics.
 func cyclic(distance2 float64) float64 {
 	cos := 1 - distance2/2
-	return 0.8*cos + 0.16*(2*cos*cos-1) + 0.04*cos*(4*cos*cos-3)
+	return -0.16 + cos*(0.68+cos*(0.32+cos*0.16)) // 0.8 cos φ + 0.16 cos 2φ + 0.04 cos 3φ
 }
 
 // seesCycle reports whether the data span a period one and a half times, and fall at various phases of it.

@@ -86,18 +86,14 @@ func (l *local) addNode(p *Point, weight float64) {
 	}
 }
 
-// addTerm adds a term's covariances to sum, and leaves them in values, with their slopes unless that is nil.
-// distances writes the squared ones of the pairs, among the term's points or its phases.
-func (l *local) addTerm(t *localTerm, sum, values, slopes []float64, distances func(to []float64, among *lanes.Points)) {
-	distances(values, &t.mapped)
-	if t.matern.Apply(values, slopes); t.Period > 0 {
-		l.cycles = lanes.Resize(l.cycles, len(values))
-		distances(l.cycles, &t.phases)
-		for j, d := range l.cycles {
-			cycle := cyclic(d)
-			if values[j] *= cycle; slopes != nil {
-				slopes[j] *= cycle
-			}
+// addTerm takes the squared distances of some pairs in values and, if the term has a period, among their phases in
+// l.cycles. It leaves the covariances in values, with their slopes unless that is nil, and adds them to sum.
+func (l *local) addTerm(t *localTerm, sum, values, slopes []float64) {
+	t.matern.Apply(values, slopes)
+	for j := 0; j < len(values) && t.Period > 0; j++ {
+		cycle := cyclic(l.cycles[j])
+		if values[j] *= cycle; slopes != nil {
+			slopes[j] *= cycle
 		}
 	}
 	floats.Add(sum, values)
@@ -141,7 +137,11 @@ func (l *local) decompose() {
 			t.parts, t.slopes = lanes.Resize(t.parts, packed(n)), lanes.Resize(t.slopes, packed(n))
 			values = t.parts
 		}
-		l.addTerm(t, l.factor, values, t.slopes, l.allPairs)
+		if l.allPairs(values, &t.mapped); t.Period > 0 {
+			l.cycles = lanes.Resize(l.cycles, len(values))
+			l.allPairs(l.cycles, &t.phases)
+		}
+		l.addTerm(t, l.factor, values, t.slopes)
 	}
 	for i := range n {
 		l.factor.row(i)[i] = variance * (1 + jitter)
@@ -196,12 +196,12 @@ func (l *local) covariances(scratch []float64, p *Point) []float64 {
 	l.scratch = lanes.Resize(l.scratch, len(sum))
 	for c := range l.terms {
 		t := &l.terms[c]
-		l.addTerm(t, sum, l.scratch, nil, func(to []float64, among *lanes.Points) {
-			if l.from = t.metric.apply(p); among == &t.phases {
-				l.from = t.phase(p)
-			}
-			among.Distances2(to, &l.from)
-		})
+		l.from = t.metric.apply(p)
+		if t.mapped.Distances2(l.scratch, &l.from); t.Period > 0 {
+			l.from, l.cycles = t.phase(p), lanes.Resize(l.cycles, len(sum))
+			t.phases.Distances2(l.cycles, &l.from)
+		}
+		l.addTerm(t, sum, l.scratch, nil)
 	}
 	for j := 0; j < len(l.nodes) && len(l.nodes) > len(l.noise); j++ {
 		k, node := sum[j], l.nodes[j]

@@ -47,8 +47,15 @@ func (ps *Points) Reset() {
 
 // Add appends a point.
 func (ps *Points) Add(p [Axes]float64) {
-	for k, x := range p {
-		ps[k] = append(slices.Grow(ps[k], Width), x)
+	n := len(ps[0])
+	if n+Width > cap(ps[0]) {
+		for k := range ps {
+			ps[k] = append(make([]float64, 0, 2*n+4*Width), ps[k]...)
+		}
+	}
+	for k := range ps {
+		ps[k] = ps[k][:n+1]
+		ps[k][n] = p[k]
 	}
 }
 
