@@ -1,6 +1,7 @@
 package mae
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,7 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/sys/progress"
@@ -20,11 +20,12 @@ const heldOut = 5 // A trial holds out one visible patch in so many.
 // Fill returns a copy of f with an estimate in place of every NaN. The gaps may have any shape, but the
 // encoder sees only the patches that have none.
 //
-// It checks itself: it hides some of the visible patches, and fills them by the network and by kriging, which
-// is [classical.GaussianProcess] on the whole record. The result weighs the two by how they did, so it is kriging's on
-// fields that change slowly, and on data that the network does not know. With Normalize the network reads f and −f, and the better counts, so the
-// fill of a·f + b is a times that of f, plus b. Its windows overlap by half. For the network alone, one window at a time,
-// [Model.Decode] what [Model.Encode] gives.
+// It checks itself: it hides some of the visible patches, and fills them by the network and by kriging, which is
+// [classical.GaussianProcess] on the whole record. At each point it then weighs the two by the error that each can expect
+// there. So it is kriging's on fields that change slowly, and on data that the network does not know.
+//
+// With Normalize the network reads f and −f, and the better counts, so the fill of a·f + b is a times that of f, plus b.
+// Its windows overlap by half. For the network alone, one window at a time, [Model.Decode] what [Model.Encode] gives.
 func (m *Model) Fill(f *field.Field) (*field.Field, error) { return m.fill(context.Background(), f) }
 
 func (m *Model) fill(ctx context.Context, f *field.Field) (*field.Field, error) {
@@ -42,7 +43,7 @@ func (m *Model) fill(ctx context.Context, f *field.Field) (*field.Field, error) 
 	}
 	trials := m.trials(f, v)
 	for c := range f.NumChannels() {
-		estimate, err := whole.checked(ctx, channel{f, c}, v, trials)
+		estimate, err := whole.checked(ctx, channel{f, c}, trials)
 		if err != nil {
 			return nil, fmt.Errorf("mae: checking the fill against kriging: %w", err)
 		}
@@ -123,104 +124,70 @@ func (c channel) of(f *field.Field) []float64 {
 	return values
 }
 
-// A probe is what one trial held out of one window.
-type probe struct {
-	truth, plain, negated, kriged []float64
+// misses are the errors at the points that the trials held out.
+type misses struct {
+	plain, negated []float64
+	kriged         []float64 // In its own standard deviations.
+}
+
+func (c channel) misses(trials []attempt, k kriging) (m misses, _ error) {
+	truth := c.of(c.Field)
+	for _, t := range trials {
+		given, plain, negated := c.of(t.given), c.of(t.plain), c.of(t.negated)
+		var held []int
+		for reading, point := range k.known {
+			if math.IsNaN(given[point]) {
+				held = append(held, reading)
+			}
+		}
+		kriged, sd, err := k.Posterior.HoldOut(held)
+		if err != nil {
+			return m, err
+		}
+		for j, reading := range held {
+			point := k.known[reading]
+			m.plain, m.negated = append(m.plain, plain[point]-truth[point]), append(m.negated, negated[point]-truth[point])
+			if sd[j] > 0 {
+				m.kriged = append(m.kriged, (kriged[j]-truth[point])/sd[j])
+			}
+		}
+	}
+	return m, nil
 }
 
 // checked returns the estimate of one channel, by point.
-func (a attempt) checked(ctx context.Context, c channel, v view, trials []attempt) ([]float64, error) {
+func (a attempt) checked(ctx context.Context, c channel, trials []attempt) ([]float64, error) {
 	k, err := krige(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	probes, err := c.probes(v, trials, k)
+	m, err := c.misses(trials, k)
 	if err != nil {
 		return nil, err
 	}
-	all := join(probes)
-	sign := 0.5 // The weight of the negative. A blend of the two gains less than its bad luck costs.
-	if share := shareOf(all.negated, all.plain, all.truth); share != 0.5 {
-		sign = math.Round(share)
-	}
-	estimate, share := blend(c.of(a.plain), c.of(a.negated), sign), krigingShare(probes, sign)
-	if share == 0 {
+	// A blend of the two signs gains less than its bad luck costs, unless nothing tells them apart.
+	estimate, miss := c.of(a.plain), min(rms(m.plain), rms(m.negated))
+	negative := float64(1+cmp.Compare(rms(m.plain), rms(m.negated))) / 2
+	floats.Scale(1-negative, estimate)
+	if floats.AddScaled(estimate, negative, c.of(a.negated)); miss == 0 {
 		return estimate, nil
+	}
+	sd, err := k.SD(k.grid)
+	if err != nil {
+		return nil, err
 	}
 	kriged, err := k.On(k.grid)
 	if err != nil {
 		return nil, err
 	}
-	return blend(estimate, kriged.Values, share), nil
+	// Inverse variances would suit independent errors. Those of the two are alike, so the better gets more.
+	for i, scale := 0, rms(m.kriged)/miss; i < len(estimate); i++ {
+		estimate[i] += (kriged.Values[i] - estimate[i]) / (1 + math.Pow(scale*sd.Values[i], 4))
+	}
+	return estimate, nil
 }
 
-func join(probes []probe) (all probe) {
-	for _, p := range probes {
-		all = probe{append(all.truth, p.truth...), append(all.plain, p.plain...), append(all.negated, p.negated...), append(all.kriged, p.kriged...)}
-	}
-	return all
-}
-
-// krigingShare returns the weight that kriging has earned. A few patches at a front can decide a sum of squares, so the
-// better of the two gets a standard error more than the best blend gives it.
-func krigingShare(probes []probe, sign float64) float64 {
-	const most = 20 // Groups of probes, of which the jackknife leaves out one at a time.
-	of := func(probes []probe) float64 {
-		p := join(probes)
-		return shareOf(p.kriged, blend(p.plain, p.negated, sign), p.truth)
-	}
-	share, n := of(probes), min(len(probes), most)
-	jackknife := make([]float64, n)
-	for i := range jackknife {
-		jackknife[i] = of(slices.Concat(probes[:i*len(probes)/n], probes[(i+1)*len(probes)/n:]))
-	}
-	if n > 1 {
-		share += math.Copysign(stat.PopStdDev(jackknife, nil)*math.Sqrt(float64(n-1)), share-0.5)
-	}
-	return min(max(share, 0), 1)
-}
-
-func (c channel) probes(v view, trials []attempt, k kriging) (probes []probe, _ error) {
-	truth, size := c.of(c.Field), c.Grid[1:].Len()
-	for _, t := range trials {
-		given, plain, negated := c.of(t.given), c.of(t.plain), c.of(t.negated)
-		held := func(i int) bool { return math.IsNaN(given[i]) && !math.IsNaN(truth[i]) }
-		kriged, err := k.without(held)
-		if err != nil {
-			return nil, err
-		}
-		for _, w := range v.windows {
-			var p probe
-			from, to := v.frames(w.start, v.window.shape[0])
-			for i := from * size; i < to*size; i++ {
-				if held(i) {
-					p = probe{append(p.truth, truth[i]), append(p.plain, plain[i]), append(p.negated, negated[i]), append(p.kriged, kriged[i])}
-				}
-			}
-			if p.truth != nil {
-				probes = append(probes, p)
-			}
-		}
-	}
-	return probes, nil
-}
-
-// shareOf returns the weight of one estimate, from 0 to 1, in the blend with another that is nearest the truth.
-func shareOf(one, other, truth []float64) float64 {
-	apart, scale := make([]float64, len(one)), floats.Distance(one, other, 2)
-	if scale == 0 {
-		return 0.5
-	}
-	floats.Scale(1/scale, floats.SubTo(apart, one, other))
-	return min(max(floats.Dot(apart, floats.SubTo(make([]float64, len(truth)), truth, other))/scale, 0), 1)
-}
-
-// blend returns (1 − share) × a + share × b.
-func blend(a, b []float64, share float64) []float64 {
-	out := floats.ScaleTo(make([]float64, len(a)), 1-share, a)
-	floats.AddScaled(out, share, b)
-	return out
-}
+func rms(x []float64) float64 { return floats.Norm(x, 2) / math.Sqrt(float64(max(len(x), 1))) }
 
 // A kriging is the Gaussian process of one channel. Like the network, it counts points and ignores their coordinates.
 type kriging struct {
@@ -244,20 +211,4 @@ func krige(ctx context.Context, c channel) (k kriging, err error) {
 		k.Reconstruction, err = classical.GaussianProcess{}.Reconstruct(progress.WithoutWarnings(ctx), readings)
 	}
 	return k, err
-}
-
-// without returns by point what the other readings foretell of those that are held out.
-func (k kriging) without(held func(point int) bool) ([]float64, error) {
-	var readings []int
-	for i, point := range k.known {
-		if held(point) {
-			readings = append(readings, i)
-		}
-	}
-	values, _, err := k.Posterior.HoldOut(readings)
-	byPoint := make([]float64, k.grid.Len())
-	for j, v := range values {
-		byPoint[k.known[readings[j]]] = v
-	}
-	return byPoint, err
 }
