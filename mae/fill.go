@@ -1,7 +1,6 @@
 package mae
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -11,8 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/field"
-	"github.com/goursat-lab/goursat/internal/sys/progress"
-	"github.com/goursat-lab/goursat/reconstruct/classical"
 )
 
 const heldOut = 5 // A trial holds out one visible patch in so many.
@@ -107,108 +104,4 @@ func (m *Model) trials(f *field.Field, v view) (trials []attempt) {
 		}
 	}
 	return trials
-}
-
-// A channel is one of a field's.
-type channel struct {
-	*field.Field
-	index int
-}
-
-// of returns the same channel of another field, by point.
-func (c channel) of(f *field.Field) []float64 {
-	values := make([]float64, c.Grid.Len())
-	for point := range values {
-		values[point] = f.Values[point*c.NumChannels()+c.index]
-	}
-	return values
-}
-
-// misses are the errors at the points that the trials held out.
-type misses struct {
-	plain, negated []float64
-	kriged         []float64 // In its own standard deviations.
-}
-
-func (c channel) misses(trials []attempt, k kriging) (m misses, _ error) {
-	truth := c.of(c.Field)
-	for _, t := range trials {
-		given, plain, negated := c.of(t.given), c.of(t.plain), c.of(t.negated)
-		var held []int
-		for reading, point := range k.known {
-			if math.IsNaN(given[point]) {
-				held = append(held, reading)
-			}
-		}
-		kriged, sd, err := k.Posterior.HoldOut(held)
-		if err != nil {
-			return m, err
-		}
-		for j, reading := range held {
-			point := k.known[reading]
-			m.plain, m.negated = append(m.plain, plain[point]-truth[point]), append(m.negated, negated[point]-truth[point])
-			if sd[j] > 0 {
-				m.kriged = append(m.kriged, (kriged[j]-truth[point])/sd[j])
-			}
-		}
-	}
-	return m, nil
-}
-
-// checked returns the estimate of one channel, by point.
-func (a attempt) checked(ctx context.Context, c channel, trials []attempt) ([]float64, error) {
-	k, err := krige(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	m, err := c.misses(trials, k)
-	if err != nil {
-		return nil, err
-	}
-	// A blend of the two signs gains less than its bad luck costs, unless nothing tells them apart.
-	estimate, miss := c.of(a.plain), min(rms(m.plain), rms(m.negated))
-	negative := float64(1+cmp.Compare(rms(m.plain), rms(m.negated))) / 2
-	floats.Scale(1-negative, estimate)
-	if floats.AddScaled(estimate, negative, c.of(a.negated)); miss == 0 {
-		return estimate, nil
-	}
-	sd, err := k.SD(k.grid)
-	if err != nil {
-		return nil, err
-	}
-	kriged, err := k.On(k.grid)
-	if err != nil {
-		return nil, err
-	}
-	// Inverse variances would suit independent errors. Those of the two are alike, so the better gets more.
-	for i, scale := 0, rms(m.kriged)/miss; i < len(estimate); i++ {
-		estimate[i] += (kriged.Values[i] - estimate[i]) / (1 + math.Pow(scale*sd.Values[i], 4))
-	}
-	return estimate, nil
-}
-
-func rms(x []float64) float64 { return floats.Norm(x, 2) / math.Sqrt(float64(max(len(x), 1))) }
-
-// A kriging is the Gaussian process of one channel. Like the network, it counts points and ignores their coordinates.
-type kriging struct {
-	*field.Reconstruction
-	grid  field.Grid
-	known []int // The point of each reading.
-}
-
-func krige(ctx context.Context, c channel) (k kriging, err error) {
-	for _, n := range c.Grid.Shape() {
-		k.grid = append(k.grid, field.Span("", 0, float64(n-1), n))
-	}
-	f := &field.Field{Grid: k.grid, Values: c.of(c.Field), Channels: []field.Channel{{Limits: field.Unlimited}}}
-	for point, value := range f.Values {
-		if !math.IsNaN(value) {
-			k.known = append(k.known, point)
-		}
-	}
-	readings, err := f.Readings()
-	if err == nil {
-		k.Reconstruction, err = classical.GaussianProcess{}.Reconstruct(progress.WithoutWarnings(ctx), readings)
-	}
-	return k, err
 }
