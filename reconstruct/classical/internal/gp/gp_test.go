@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
@@ -267,5 +268,23 @@ func TestLevelsDoNotOvershoot(t *testing.T) {
 		if want := stat.StdDev(levels, nil); !(math.Abs(level-stat.Mean(levels, nil)) < want && sd > 0.8*want && sd < 1.5*want) {
 			t.Errorf("seed %d: a new site's level is %.2f ± %.2f, want %.2f ± %.2f", seed, level, sd, stat.Mean(levels, nil), want)
 		}
+	}
+}
+
+// The slight term differs from frame to frame and is level within one, so its neighbours are those of a whole frame.
+func TestASlightTermDoesNotShapeThePatches(t *testing.T) {
+	m := model(1e-3, term(1, Point{0.5, 0.01, 1, 1}, Point{}, 1), term(0.003, Point{0.004, 3, 1, 1}, Point{}, 3))
+	rng := rand.New(rand.NewPCG(1, 7))
+	data, points := make([]Datum, 1200), make([]Point, 200)
+	for i := range data {
+		data[i].At = Point{float64(rng.IntN(12)) / 11, rng.Float64()}
+		data[i].Value = math.Sin(150*data[i].At[1] + data[i].At[0])
+	}
+	for i := range points {
+		points[i] = Point{float64(i%12) / 11, rng.Float64()}
+	}
+	want, _ := exact(m, data, points)
+	if off := floats.Distance(m.Given(data).Mean(points), want.RawVector().Data, 2) / math.Sqrt(200); !(off < 0.01) {
+		t.Errorf("the mean is off by %g", off)
 	}
 }

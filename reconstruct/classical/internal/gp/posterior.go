@@ -1,8 +1,11 @@
 package gp
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/goursat-lab/goursat/reconstruct/classical/internal/lanes"
 	"github.com/goursat-lab/goursat/reconstruct/internal/kdtree"
@@ -61,8 +64,9 @@ func (p *Posterior) near() int {
 func (p *Posterior) commonMetric() (common metric) {
 	form := make(triangle, packed(kdtree.Axes))
 	var weight, spread float64 // The sum of the ring's weights, and that of the squares of its speeds about their mean.
-	for _, x := range p.indexes {
-		radius2 := max(medianRadius2(x, p.data, p.stencil.Near, true), 1e-30)
+	shares := p.shares()
+	for c, x := range p.indexes {
+		radius2 := max(medianRadius2(x, p.data, p.stencil.Near, true), 1e-30) / shares[c]
 		if common.ring = x.metric.ring; common.ring > 0 {
 			w, apart := x.metric.rows[last].Dot(&x.metric.rows[last])/radius2, x.metric.speed-common.speed
 			weight += w
@@ -88,6 +92,23 @@ func (p *Posterior) commonMetric() (common metric) {
 		}
 	}
 	return common
+}
+
+// shares returns each term's weight in the common metric. That is 1, unless the term changes far less than another from a
+// reading to the next few: the patches would take its shape, and lose the neighbours that matter.
+func (p *Posterior) shares() (shares []float64) {
+	for c, x := range p.indexes {
+		t, k := &p.model.Terms[c], lanes.Resize(nil, 1)
+		matern := t.matern()
+		k[0] = medianRadius2(x, p.data, 4, true)
+		matern.Apply(k, nil)
+		shares = append(shares, t.Variance*(1+jitter)-k[0])
+	}
+	most := floats.Max(shares)
+	for c := range shares {
+		shares[c] = math.Pow(min(10*shares[c]/most, 1), 2)
+	}
+	return shares
 }
 
 // members returns the readings of a patch.
