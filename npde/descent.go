@@ -43,11 +43,10 @@ func (d Descent) Reconstruct(ctx context.Context, r field.Readings) (*field.Reco
 	if err != nil {
 		return nil, err
 	}
-	b, err := backend.Light()
-	if err != nil {
+	if ctx, err = backend.WithLight(ctx); err != nil {
 		return nil, err
 	}
-	fit, err := p.fit(backend.With(ctx, b), r, d.Model)
+	fit, err := p.fit(ctx, r, d.Model)
 	if err != nil {
 		return nil, fmt.Errorf("npde: fitting %d readings: %w", len(r.Points), err)
 	}

@@ -110,11 +110,9 @@ func (c PINN) reconstruct(ctx context.Context, r field.Readings) (*field.Reconst
 	if err != nil {
 		return nil, err
 	}
-	b, err := backend.Light()
-	if err != nil {
+	if ctx, err = backend.WithLight(ctx); err != nil {
 		return nil, err
 	}
-	ctx = backend.With(ctx, b)
 	job := f.job()
 	if err := job.CheckMemory(ctx); err != nil {
 		return nil, err

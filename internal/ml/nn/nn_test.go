@@ -37,6 +37,12 @@ func TestFingerprintSeesEveryEdit(t *testing.T) {
 			t.Errorf("edit %d kept the fingerprint", i)
 		}
 	}
+	for choice, same := range map[string]bool{"compute:parallelism=1": true, "compute:bfloat16": false, "compute:parallelism=1,bfloat16": false} {
+		t.Setenv("GOMLX_BACKEND", choice)
+		if got := fingerprint(variant{Tanh, 1, 2, 0, 0}); (got == base) != same {
+			t.Errorf("%s gave %s, and the default %s", choice, got, base)
+		}
+	}
 }
 
 func TestReluAndItsGradient(t *testing.T) {

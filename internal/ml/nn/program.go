@@ -59,7 +59,8 @@ func Build(b backends.Backend, f Func, inputs ...shapes.Shape) (*Program, error)
 	return p, nil
 }
 
-// Fingerprint identifies what f computes: every operation, constant, shape and initial distribution.
+// Fingerprint identifies what f computes: every operation, constant, shape and initial distribution,
+// and whether this process rounds its products to bfloat16.
 func Fingerprint(f Func, inputs ...shapes.Shape) (string, error) {
 	b, err := backend.Reference()
 	if err != nil {
@@ -80,7 +81,11 @@ func Fingerprint(f Func, inputs ...shapes.Shape) (string, error) {
 	for _, node := range slices.Concat(p.outputs, p.updates) {
 		_, _ = fmt.Fprintln(h, node.Id())
 	}
-	return hex.EncodeToString(h.Sum(nil)[:12]), nil
+	code := hex.EncodeToString(h.Sum(nil)[:12])
+	if backend.RoundsProducts() {
+		code += "+bfloat16"
+	}
+	return code, nil
 }
 
 // Variables returns the variables that the program reads.

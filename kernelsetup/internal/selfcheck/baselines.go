@@ -5,10 +5,11 @@ import (
 
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/internal/sys/progress"
+	"github.com/goursat-lab/goursat/pde"
 	"github.com/goursat-lab/goursat/reconstruct/neural"
 )
 
-// baselines returns the checks of the learned baselines. The PINN has none, since it chooses its backend itself.
+// baselines returns the checks of the learned baselines.
 func (f fixture) baselines() []check {
 	// Their outputs start near zero, so it takes more steps, and larger ones, for the loss to depend on the network.
 	brief := neural.DefaultFNO().Training
@@ -25,7 +26,18 @@ func (f fixture) baselines() []check {
 		f.baseline("S³GM", func(ctx context.Context, data field.Dataset, _ masks) (*neural.Model, error) {
 			return s3gm.Train(ctx, data)
 		}),
+		{"baseline, PINN", float32Tolerance, f.pinn},
 	}
+}
+
+// pinn fits Burgers' equation, so that the loss has first and second derivatives and a product of fields.
+func (f fixture) pinn(ctx context.Context) (_ []float64, err error) {
+	c := neural.DefaultPINN()
+	c.Width, c.Depth, c.Steps, c.Batch, c.LearningRate = 16, 2, 3*steps, 32, 0.02
+	if c.Equation, err = pde.Parse("u_t = 0.1*u_xx - u*u_x"); err != nil {
+		return nil, err
+	}
+	return f.lossOfFit(ctx, c)
 }
 
 type masks = func(seed uint64) field.Mask

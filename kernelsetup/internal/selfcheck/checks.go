@@ -95,7 +95,11 @@ func (f fixture) neuralPDE(ctx context.Context) ([]float64, error) {
 }
 
 func (f fixture) fit(ctx context.Context) ([]float64, error) {
-	result, err := npde.Fit{Config: tinyNeuralPDE(npde.DefaultFit().Config)}.Reconstruct(ctx, f.readings)
+	return f.lossOfFit(ctx, npde.Fit{Config: tinyNeuralPDE(npde.DefaultFit().Config)})
+}
+
+func (f fixture) lossOfFit(ctx context.Context, method field.Reconstructor) ([]float64, error) {
+	result, err := method.Reconstruct(ctx, f.readings)
 	if err != nil {
 		return nil, err
 	}
