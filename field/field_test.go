@@ -128,6 +128,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{Grid{Span("t", 1, 0, 2)}.Validate(), "goes from 1 to 0"},
 		{Grid{{Coords: []float64{0, nan}}}.Validate(), "coordinate 1 of axis 0 is NaN"},
 		{Grid{huge, huge, huge, huge}.Validate(), "over the limit"},
+		{errorOf(NewReconstruction(2, make([]Channel, 1<<14), giving().eval).On(Grid{huge, Span("y", 0, 1, 1<<14)})), "of this machine's memory); use a coarser grid"},
 		{(*Field)(nil).Validate(), "is nil"},
 		{(&Field{Grid: f.Grid}).Validate(), "0 values, want 2"},
 		{line(0, inf).Validate(), "at [1] is infinite"},

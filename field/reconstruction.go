@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/goursat-lab/goursat/internal/sys/memory"
 )
 
 // A Reconstructor recovers a field from sparse readings of it.
@@ -72,6 +74,9 @@ func (r *Reconstruction) gridPoints(g Grid) ([]float64, error) {
 	}
 	if len(g) != r.axes {
 		return nil, fmt.Errorf("field: the grid has %d axes, want %d like the readings", len(g), r.axes)
+	}
+	if err := memory.Check(8 * float64(g.Len()) * float64(r.axes+max(len(r.channels), 1))); err != nil {
+		return nil, fmt.Errorf("field: evaluating on a grid of shape %v: %w; use a coarser grid, or reconstruct.Evaluate, which takes a few frames at a time", g.Shape(), err)
 	}
 	points, inner := make([]float64, g.Len()*r.axes), g[r.axes-1].Coords
 	for i := 0; i < len(points); i += len(inner) * r.axes { // Only the last coordinate changes along a row.
