@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -93,7 +94,7 @@ func (c PathIndependence) train(ctx context.Context, name string, truth *field.F
 
 // pathJob fits what solve returns to the truth's values.
 func pathJob(name string, c train.Config, truth *field.Field, solve func(nn.Scope) *Node) train.Job {
-	c.Clip, c.Muon = 0.1, true
+	c.Clip, c.Muon, c.Rate = 0.1, true, cmp.Or(c.Rate, min(0.02, 0.7/math.Sqrt(float64(c.Steps))))
 	return train.Job{Name: name, Config: c, Forms: []train.Form{{
 		Loss: func(s nn.Scope, _ []*Node) *Node {
 			f := solve(s)

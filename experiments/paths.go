@@ -29,7 +29,7 @@ type PathIndependence struct {
 	Width        int // Of the two hidden layers of the Neural PDE's three networks. The ODEs' two are wider.
 	Solver       npde.Solver
 	Steps        int
-	LearningRate float64
+	LearningRate float64 // 0 means 0.02, or 0.7/√Steps if that is less: a long training diverges at 0.02.
 	Seed         uint64
 }
 
@@ -38,7 +38,7 @@ func DefaultPathIndependence(b Budget) PathIndependence {
 	return PathIndependence{
 		Target: func(x, y float64) float64 { return math.Sin(x) * math.Cos(y) },
 		State:  1, Points: b.Choose(9, 25, 65), Width: b.Choose(8, 32, 64), Solver: npde.Heun,
-		Steps: b.Choose(10, 1200, 5000), LearningRate: 0.02, Seed: 1,
+		Steps: b.Choose(10, 1200, 5000), Seed: 1,
 	}
 }
 
@@ -108,8 +108,8 @@ func checkPathTraining(state, points, mostPoints, width, steps int, method npde.
 	if _, ok := solver.Methods[string(method)]; !ok {
 		errs = append(errs, fmt.Errorf("experiments: Solver is %q, want npde.Euler, npde.Heun or npde.RK4", method))
 	}
-	if !(rate > 0) || math.IsInf(rate, 0) {
-		errs = append(errs, fmt.Errorf("experiments: LearningRate is %g, want a finite number above 0", rate))
+	if !(rate >= 0) || math.IsInf(rate, 0) {
+		errs = append(errs, fmt.Errorf("experiments: LearningRate is %g, want a finite number above 0, or 0 for one that suits Steps", rate))
 	}
 	return errs
 }

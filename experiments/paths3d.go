@@ -30,7 +30,7 @@ type PathIndependence3D struct {
 	Width        int // Of the two hidden layers of the Neural PDE's networks. The ODEs' are wider, for as many weights.
 	Solver       npde.Solver
 	Steps        int
-	LearningRate float64
+	LearningRate float64 // 0 means 0.02, or 0.7/√Steps if that is less: a long training diverges at 0.02.
 	Seed         uint64
 }
 
@@ -39,7 +39,7 @@ func DefaultPathIndependence3D(b Budget) PathIndependence3D {
 	return PathIndependence3D{
 		Target: func(x, y, z float64) float64 { return math.Sin(x) * math.Cos(y) * math.Cos(z) },
 		State:  4, Points: b.Choose(3, 11, 33), Width: b.Choose(4, 16, 64), Solver: npde.Heun,
-		Steps: b.Choose(3, 800, 5000), LearningRate: 0.02, Seed: 1,
+		Steps: b.Choose(3, 800, 5000), Seed: 1,
 	}
 }
 
