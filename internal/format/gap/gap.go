@@ -28,6 +28,8 @@ const (
 	leastDistinct = 8
 	// So many unknown markers on one side can hide each other, and still be found.
 	mostLayers = 4
+	// No usual marker is nearer to zero.
+	leastUsual = 99
 	// From here up to the largest floats, any number may be a fill value. NetCDF's is the lowest.
 	huge = 9.9e36
 )
@@ -46,6 +48,7 @@ func (r Rule) Clear(values []float64) (found []float64, err error) {
 	fills := len(great.distinct) < leastDistinct // Or else the readings are that large.
 	for _, v := range values {
 		switch {
+		case rest.covers(v) && !(math.Abs(v) >= leastUsual): // Nearly every value, and NaN alike.
 		case math.IsNaN(v) || math.IsInf(v, 0) || has(r.NotMissing, v):
 		case usual(v) || fills && math.Abs(v) > huge:
 			counts[v]++
@@ -60,8 +63,8 @@ func (r Rule) Clear(values []float64) (found []float64, err error) {
 		}
 	}
 	slices.Sort(found)
-	for i, v := range values {
-		if found != nil && slices.Contains(found, v) {
+	for i := 0; found != nil && i < len(values); i++ {
+		if slices.Contains(found, values[i]) {
 			values[i] = math.NaN()
 		}
 	}
@@ -70,8 +73,8 @@ func (r Rule) Clear(values []float64) (found []float64, err error) {
 
 // ClearListed is [Rule.Clear] for the markers in Missing alone.
 func (r Rule) ClearListed(values []float64) {
-	for i, v := range values {
-		if r.Missing != nil && has(r.Missing, v) {
+	for i := 0; r.Missing != nil && i < len(values); i++ {
+		if has(r.Missing, values[i]) {
 			values[i] = math.NaN()
 		}
 	}
@@ -86,6 +89,7 @@ func (r Rule) doubt(values []float64, all spread) error {
 		var lows, highs int
 		for _, v := range values {
 			switch {
+			case inner.covers(v):
 			case v == all.low:
 				lows++
 			case v == all.high:
@@ -162,6 +166,11 @@ func (s *spread) add(v float64) {
 	}
 }
 
+// covers reports whether the spread has all its distinct values, and v is not outside it.
+func (s *spread) covers(v float64) bool {
+	return len(s.distinct) == leastDistinct && !(v < s.low) && !(v > s.high)
+}
+
 // excludes reports whether v lies outside by more than a multiple of the range.
 func (s *spread) excludes(v, margin float64) bool {
 	return len(s.distinct) == leastDistinct && max(s.low-v, v-s.high) > margin*(s.high-s.low)
@@ -174,7 +183,7 @@ var others = []float64{-6999, 6999, -7999, 7999, -999.25, -32768, -32767, 32767,
 // usual reports whether loggers and archives commonly write v for a gap.
 func usual(v float64) bool {
 	size := math.Abs(v)
-	if size < 99 || size > huge {
+	if size < leastUsual || size > huge {
 		return false
 	}
 	if slices.Contains(others, v) {

@@ -90,45 +90,16 @@ var (
 )
 
 func parseNumber(cell string) (n number, ok bool) {
-	if n, ok = parseShort(cell); ok {
-		return n, true
-	}
-	return parseAny(cell)
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
-
-// parseShort is parseAny for a sign, up to 15 digits and one mark. Their quotient by a power of ten rounds only once.
-func parseShort(cell string) (n number, ok bool) {
-	sign, mark, whole := 1.0, none, int64(0)
-	if cell != "" && cell[0] == '-' {
-		sign, cell = -1, cell[1:]
-	}
-	if cell == "" || len(cell) > 15 {
-		return n, false
-	}
-	for i := range len(cell) {
-		if c := cell[i]; c-'0' <= 9 {
-			whole = 10*whole + int64(c-'0')
-		} else if (c == '.' || c == ',') && mark == none && len(cell) > 1 {
-			mark = i
-		} else {
-			return n, false
-		}
-	}
-	v := sign * float64(whole)
-	if mark == none {
+	switch v, how := spellShort(cell); how {
+	case withoutMark:
 		return number{point: v, comma: v}, true
+	case withPoint:
+		return number{point: v, comma: math.NaN()}, true
+	case withComma:
+		return number{point: math.NaN(), comma: v}, true
+	default:
+		return parseAny(cell)
 	}
-	places := len(cell) - 1 - mark
-	own, other := v/powersOfTen[places], math.NaN()
-	if places == 3 && 1 <= mark && mark <= 3 && cell[0] != '0' { // The mark may separate thousands.
-		other = v
-	}
-	if cell[mark] == ',' {
-		return number{point: other, comma: own}, true
-	}
-	return number{point: own, comma: other}, true
 }
 
 func parseAny(cell string) (n number, ok bool) {

@@ -62,7 +62,10 @@ func (s *sheet) clearGaps(t *Table) error {
 	}
 	rule := gap.Rule{Missing: Markers(s.Missing), NotMissing: s.NotMissing}
 	for _, q := range order {
-		values, where := slices.Concat(stretches[q]...), ""
+		values, where := stretches[q][0], ""
+		if len(stretches[q]) > 1 {
+			values = slices.Concat(stretches[q]...)
+		}
 		if len(t.Channels) > 1 && q.channel != none {
 			where = fmt.Sprintf("in %.40q, ", t.Channels[q.channel].Name)
 		}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/goursat-lab/goursat/internal/sys/parallel"
 )
 
 const decimalOption = `set Decimal (--decimal) to "point" or "comma"`
@@ -57,90 +55,32 @@ func (s *sheet) isMissing(cell string) bool {
 	})
 }
 
-// A list is cells that are read together, such as a column.
-type list struct {
-	len     int
-	cell    func(i int) string
-	errorAt func(i int, format string, args ...any) error
-}
-
-func (s *sheet) column(column int) list {
-	return list{
-		len:     len(s.rows),
-		cell:    func(i int) string { return s.rows[i].cell(column) },
-		errorAt: func(i int, format string, args ...any) error { return s.errorAt(s.rows[i], column, format, args...) },
-	}
-}
-
-// A spelling is how a cell was read as a number.
-type spelling uint8
-
-const (
-	noNumber spelling = iota
-	missingCell
-	withoutMark
-	withPoint
-	withComma
-	withEither // As 1,234. Its value is that with a decimal point.
-	// withUnit is added to the others.
-	withUnit spelling = 8
-)
-
-func (s *sheet) spell(cell string) (float64, spelling) {
-	n, ok := parseShort(cell)
-	if !ok && s.isMissing(cell) {
-		return math.NaN(), missingCell
-	} else if !ok {
-		n, ok = parseAny(cell)
-	}
-	v, how := n.point, withoutMark
-	switch mark := n.mark(); {
-	case !ok:
-		return 0, noNumber
-	case mark == '.':
-		how = withPoint
-	case mark == ',':
-		v, how = n.comma, withComma
-	case n.ambiguous():
-		how = withEither
-	}
-	if n.unit != "" {
-		how |= withUnit
-	}
-	return v, how
-}
-
-// spellAll reads each cell by itself, on all cores.
-func (s *sheet) spellAll(l list) (values []float64, spellings []spelling) {
-	const block = 512
-	values, spellings = make([]float64, l.len), make([]spelling, l.len)
-	parallel.For((l.len+block-1)/block, func() func(int) {
-		var cells [block]string
-		return func(job int) {
-			from := job * block
-			cells := cells[:min(block, l.len-from)]
-			for j := range cells {
-				cells[j] = l.cell(from + j)
-			}
-			for j, cell := range cells { // A column's cells lie far apart, and this fetches many at once.
-				if cell != "" {
-					spellings[from+j] = spelling(cell[0])
-				}
-			}
-			for j, cell := range cells {
-				values[from+j], spellings[from+j] = s.spell(cell)
-			}
-		}
-	})
-	return values, spellings
-}
-
 // numbers converts cells, with NaN for the missing ones, and returns the unit that they all carry, if any.
-func (s *sheet) numbers(l list) (values []float64, unit string, err error) {
-	values, spellings := s.spellAll(l)
-	own, first := marks{}, none
-	var doubtful []int
-	for i, how := range spellings {
+func (s *sheet) numbers(l *list) (values []float64, unit string, err error) {
+	if l.spellings == nil {
+		s.spellAll(l)
+	}
+	var seen spelling
+	for _, how := range l.spellings {
+		seen |= how
+	}
+	if seen&(noNumber|withUnit) != 0 || s.contradicts(seen) {
+		if unit, err = s.checkCells(l); err != nil {
+			return nil, "", err
+		}
+	}
+	return l.values, unit, s.settle(l, seen)
+}
+
+// contradicts reports whether a spelling has another decimal mark than the options give.
+func (s *sheet) contradicts(how spelling) bool {
+	return how&withPoint != 0 && s.Decimal == ',' || how&withComma != 0 && s.Decimal == '.'
+}
+
+// checkCells returns the unit that all the cells carry, or an error about the first that is wrong.
+func (s *sheet) checkCells(l *list) (unit string, err error) {
+	first := none
+	for i, how := range l.spellings {
 		if how == missingCell {
 			continue
 		}
@@ -151,31 +91,37 @@ func (s *sheet) numbers(l list) (values []float64, unit string, err error) {
 		if first == none {
 			first, unit = i, n.unit
 		}
-		switch how &^= withUnit; {
+		switch {
 		case how == noNumber:
-			return nil, "", l.errorAt(i, "is not a number; correct it, list it in Missing (--missing) if it marks a gap, or choose other columns")
+			return "", l.errorAt(i, "is not a number; correct it, list it in Missing (--missing) if it marks a gap, or choose other columns")
 		case n.unit != unit:
-			return nil, "", l.errorAt(i, "does not have the unit of %.40q; use one unit, and give it in the header", l.cell(first))
-		case how == withPoint && s.Decimal == ',' || how == withComma && s.Decimal == '.':
-			return nil, "", l.errorAt(i, "does not have the decimal mark %q that Decimal (--decimal) gives; correct one of them", s.Decimal)
-		case how == withEither:
-			doubtful = append(doubtful, i)
-		default:
-			own = marks{own.point || how == withPoint, own.comma || how == withComma}
+			return "", l.errorAt(i, "does not have the unit of %.40q; use one unit, and give it in the header", l.cell(first))
+		case s.contradicts(how):
+			return "", l.errorAt(i, "does not have the decimal mark %q that Decimal (--decimal) gives; correct one of them", s.Decimal)
 		}
 	}
-	return values, unit, s.settle(l, doubtful, own, values)
+	return unit, nil
 }
 
 // settle reads cells such as 1,234 with the decimal mark of their own list, or else of the file.
-func (s *sheet) settle(l list, doubtful []int, own marks, values []float64) error {
-	if cmp.Or(s.Decimal, own.sole()) == '.' { // As they have been read.
+func (s *sheet) settle(l *list, seen spelling) error {
+	own, doubtful := marks{seen&withPoint != 0, seen&withComma != 0}, likelyPoint|likelyComma
+	switch cmp.Or(s.Decimal, own.sole()) { // Those with that mark have been read so.
+	case '.':
+		doubtful = likelyComma
+	case ',':
+		doubtful = likelyPoint
+	}
+	if seen&doubtful == 0 {
 		return nil
 	}
 	warned := false
-	for _, i := range doubtful {
+	for i, how := range l.spellings {
+		if how&doubtful == 0 {
+			continue
+		}
 		n, _ := parseNumber(l.cell(i))
-		point, mark, sure := strings.Contains(l.cell(i), "."), cmp.Or(s.Decimal, own.sole()), true
+		point, mark, sure := how&likelyPoint != 0, cmp.Or(s.Decimal, own.sole()), true
 		switch {
 		case mark != 0 || own.comma:
 		case point && s.marks().sole() == ',':
@@ -190,11 +136,11 @@ func (s *sheet) settle(l list, doubtful []int, own marks, values []float64) erro
 		if mark == 0 {
 			return l.errorAt(i, "is ambiguous: it is %g with a decimal point and %g with a decimal comma; %s", n.point, n.comma, decimalOption)
 		}
-		if values[i] = n.point; mark == ',' {
-			values[i] = n.comma
+		if l.values[i] = n.point; mark == ',' {
+			l.values[i] = n.comma
 		}
 		if !sure && !warned {
-			s.warn("%v", l.errorAt(i, "is read as %g; if that is wrong, %s", values[i], decimalOption))
+			s.warn("%v", l.errorAt(i, "is read as %g; if that is wrong, %s", l.values[i], decimalOption))
 			warned = true
 		}
 	}

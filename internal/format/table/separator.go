@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
+const few = 32
+
 // spread yields the first few items, where a short table lies, and a few dozen from all over the rest.
 func spread[T any](items []T) iter.Seq[T] {
-	const few = 32
 	return func(yield func(T) bool) {
 		for i := 0; i < len(items) && yield(items[i]); i++ {
 			if i >= few {
@@ -18,16 +19,16 @@ func spread[T any](items []T) iter.Seq[T] {
 	}
 }
 
-// spreadWithout is [spread] over the items that are not left out.
+// spreadWithout is like [spread], but takes the next item in place of one that is left out.
 func spreadWithout[T any](items []T, leftOut func(T) bool) (sample []T) {
-	kept := make([]int32, 0, len(items))
-	for i := range items {
-		if !leftOut(items[i]) {
-			kept = append(kept, int32(i))
+	for i, skip := 0, 0; i < len(items); i++ {
+		if leftOut(items[i]) {
+			continue
 		}
-	}
-	for i := range spread(kept) {
-		sample = append(sample, items[i])
+		if sample = append(sample, items[i]); len(sample) == few+1 {
+			skip = (len(items) - i + few) / (2 * few)
+		}
+		i += skip
 	}
 	return sample
 }
@@ -46,8 +47,8 @@ func findSeparator(lines []string) rune {
 	for _, separator := range ";\t|, " {
 		s, digits := newSplitter(separator), 0
 		for _, line := range sample {
-			if r := s.split(line); r.fields > 1 && (separator != ' ' || spaced(line, r.cells)) {
-				digits += dataDigits(r.cells)
+			if cells, fields := s.split(line); fields > 1 && (separator != ' ' || spaced(line, cells)) {
+				digits += dataDigits(cells)
 			}
 		}
 		if digits > most {

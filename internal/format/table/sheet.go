@@ -16,11 +16,12 @@ type sheet struct {
 	Options
 	headings    []Heading
 	rows        []row
-	header      row          // Has no cells in a table without a header.
-	separator   rune         // Of text; otherwise 0.
-	lastLine    int          // Likewise.
-	ofPositions bool         // It lists sensors' positions.
-	marks       func() marks // The decimal marks that some number shows; see findMarks.
+	header      row           // Has no cells in a table without a header.
+	separator   rune          // Of text; otherwise 0.
+	lastLine    int           // Likewise.
+	ofPositions bool          // It lists sensors' positions.
+	marks       func() marks  // The decimal marks that some number shows; see findMarks.
+	spelled     map[int]*list // By column; see spellColumns.
 	warnings    []string
 }
 
@@ -130,8 +131,8 @@ func (s *sheet) namesSensor(r row, p profile) bool {
 // dropOtherRows removes comments, repeats of the header, and the notes or totals at the foot.
 func (s *sheet) dropOtherRows(p profile) {
 	warned := false
-	s.rows = slices.DeleteFunc(s.rows, func(r row) bool {
-		if r.comment && !warned && r.fields == len(s.headings) && p.isData(r) {
+	s.rows = deleteRows(s.rows, func(r *row) bool {
+		if r.comment && !warned && r.fields == len(s.headings) && p.isData(*r) {
 			s.warn("line %d looks like data, but starts as a comment does; such lines are left out", r.line)
 			warned = true
 		}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -24,9 +25,9 @@ func texts(n int, lists ...[]string) (all []string) {
 func TestShortNumbersAreReadAsAnyAre(t *testing.T) {
 	digits := []string{"", "", "0", "7", "00", "12", "012", "345", "1000", "9876543", "31415926"}
 	for _, cell := range texts(20_000, []string{"", "-", "+"}, digits, []string{"", ".", ",", ".,"}, digits, []string{"", "", "", ".5", "e3"}) {
-		got, short := parseShort(cell)
-		if want, ok := parseAny(cell); short && (!ok || fmt.Sprint(got) != fmt.Sprint(want)) {
-			t.Fatalf("%q is %v, want %v, %t", cell, got, want, ok)
+		got, how := spellShort(cell)
+		if want, wantHow := spellAny(cell); how != noNumber && (how != wantHow || math.Float64bits(got) != math.Float64bits(want)) {
+			t.Fatalf("%q is %g, spelled %b, want %g, spelled %b", cell, got, how, want, wantHow)
 		}
 	}
 }
@@ -43,14 +44,17 @@ func TestAColumnOfStampsIsReadAsEachIs(t *testing.T) {
 }
 
 func TestPlainLinesAreCutAsByPackageCSV(t *testing.T) {
-	pieces := []string{"", "1", " a ", ",", ",", "\t", `"`, `"b"`, `"c,d"`, `""`, `" ,"`}
+	pieces := []string{"", "1", " a ", ",", ",", "\t", `"`, `"b"`, `"c,d"`, `""`, `" ,"`, "\"e\t\"", "１"}
 	for _, separator := range ",\t" {
 		s := newSplitter(separator)
 		for _, line := range texts(10_000, pieces, pieces, pieces, pieces, pieces[1:]) {
-			cells, ok := s.cut(line)
+			cells, tidy, ok := s.cut(line)
+			if !tidy {
+				tidyCells(cells)
+			}
 			slow, _ := s.quoted(line, true)
-			if got, want := newRow(cells), newRow(slow); ok && (!slices.Equal(got.cells, want.cells) || got.fields != want.fields) {
-				t.Fatalf("%q is cut into %q, want %q", line, got.cells, want.cells)
+			if tidyCells(slow); ok && !slices.Equal(cells, slow) {
+				t.Fatalf("%q is cut into %q, want %q", line, cells, slow)
 			}
 		}
 	}

@@ -89,7 +89,7 @@ func (s *sheet) loadText(r *bufio.Reader, size int) error {
 	if err != nil {
 		return err
 	}
-	lines, err := splitLines(text)
+	lines, err := splitLines(strings.TrimSuffix(text, "\x1a")) // DOS marks the end of a file.
 	if err != nil {
 		return err
 	}
@@ -102,6 +102,11 @@ func (s *sheet) loadText(r *bufio.Reader, size int) error {
 		}
 	}
 	s.separator, s.lastLine = findSeparator(lines), len(lines)
+	if strings.Contains(text, `"`) {
+		if err := newSplitter(s.separator).joinRecords(lines); err != nil {
+			return err
+		}
+	}
 	s.rows, err = splitRows(lines, s.separator)
 	return err
 }

@@ -85,7 +85,7 @@ func parseStamp(cell string) (s stamp, ok bool) {
 	if len(cell) > maxStamp || !strings.ContainsFunc(cell, isDigit) {
 		return s, false
 	}
-	if n, ok := parseShort(cell); ok && n.point != n.comma && len(cell) < len("200601021505.5") { // A number with a mark.
+	if _, how := spellShort(cell); how != noNumber && how != withoutMark && len(cell) < len("200601021505.5") { // A number with a mark.
 		return s, false
 	}
 	date := plainSigns.Replace(strings.ToLower(cell))

@@ -110,9 +110,14 @@ func Read(r io.Reader, o Options) (*Table, error) {
 		return nil, err
 	}
 	s.findMarks(slices.Concat(roles.time.all(), roles.position, roles.values))
+	numeric := slices.Concat(roles.position, roles.values)
+	if main := roles.time.main; main != none && s.mostly(main, isNumber) {
+		numeric = append(numeric, main)
+	}
+	s.spellColumns(numeric)
 	t := &Table{Lines: make([]int, len(s.rows))}
-	for i, r := range s.rows {
-		t.Lines[i] = r.line
+	for i := range s.rows {
+		t.Lines[i] = s.rows[i].line
 	}
 	if err := s.readTimes(t, roles); err != nil {
 		return nil, err
@@ -215,8 +220,12 @@ func spaceAxis(h Heading) Heading {
 
 // Complete reports whether a row says when, where and what was measured.
 func (t *Table) Complete(row int) bool {
-	return !math.IsNaN(t.Times[row]) && !slices.ContainsFunc(t.Places, func(coords []float64) bool { return math.IsNaN(coords[row]) }) &&
-		(t.RowSensor == nil || t.Places != nil || t.RowSensor[row] != none) && (t.RowChannel == nil || t.RowChannel[row] != none)
+	for _, coords := range t.Places {
+		if math.IsNaN(coords[row]) {
+			return false
+		}
+	}
+	return !math.IsNaN(t.Times[row]) && (t.RowSensor == nil || t.Places != nil || t.RowSensor[row] != none) && (t.RowChannel == nil || t.RowChannel[row] != none)
 }
 
 // checkRows warns of readings in rows that are not complete.

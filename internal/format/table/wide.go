@@ -143,7 +143,7 @@ func (s *sheet) readPlaces(t *Table, columns []int, places []place) error {
 		}
 	}
 	for a := range axes {
-		coords, _, err := s.numbers(list{
+		coords, _, err := s.numbers(&list{
 			len:  len(places),
 			cell: func(k int) string { return places[k].coords[a] },
 			errorAt: func(k int, format string, args ...any) error {

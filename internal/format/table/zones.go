@@ -102,7 +102,8 @@ func (s *sheet) offsets(instants []instant, epoch Epoch) (offsets []field.Offset
 			offsets = append(offsets, field.Offset{From: epoch.Count(from), Ahead: ahead})
 		}
 	}
-	if first, last, ok := bounds(instants); ok && s.Zone != nil {
+	if s.Zone != nil && slices.ContainsFunc(instants, func(at instant) bool { return at.ok }) {
+		first, last, _ := bounds(instants)
 		for at, end := first.AddDate(-1, 0, 0).In(s.Zone), last.AddDate(10, 0, 0); at.Before(end); {
 			_, ahead := at.Zone()
 			add(at, ahead)
