@@ -19,10 +19,14 @@ type Mesh struct {
 	twin   []int // The same edge, in the triangle on its other side.
 	around []int // For each vertex, a half-edge of a real triangle that it belongs to.
 	tree   tree
+	hull   [2][]side
 }
 
-func next(e int) int { return e - e%3 + (e+1)%3 }
-func prev(e int) int { return e - e%3 + (e+2)%3 }
+// These lead to the other half-edges of a triangle, from each of its three.
+var toNext, toPrev = [3]int{1, 1, -2}, [3]int{2, -1, -1}
+
+func next(e int) int { return e + toNext[uint(e)%3] }
+func prev(e int) int { return e + toPrev[uint(e)%3] }
 
 // New triangulates distinct points, which must not all lie on a line, in about n log n time.
 // It inserts them one by one and flips edges, in the biased random order of Amenta, Choi and Rote.
@@ -61,10 +65,10 @@ func New(ctx context.Context, points []Point) (*Mesh, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		e, _ := m.walk(m.around[last], points[v], rng)
-		m.insert(v, e)
+		m.insert(v, m.walk(m.around[last], points[v], rng))
 		last = v
 	}
+	m.hull = m.findHull()
 	return m, nil
 }
 
@@ -84,11 +88,14 @@ func (m *Mesh) set(e, a, b, c int) {
 
 func (m *Mesh) link(e, f int) { m.twin[e], m.twin[f] = f, e }
 
-func (m *Mesh) isGhost(e int) bool { return slices.Contains(m.from[e-e%3:][:3], ghost) }
+func (m *Mesh) isGhost(e int) bool {
+	corners := m.from[e-e%3:][:3]
+	return corners[0]|corners[1]|corners[2] == ghost // All its bits are set.
+}
 
 // walk goes from the real triangle of half-edge e to the one that holds p or, if p is outside the
 // hull, to a ghost triangle that faces it. Trying the edges in random order rules out cycles.
-func (m *Mesh) walk(e int, p Point, rng *rand.PCG) (at int, inside bool) {
+func (m *Mesh) walk(e int, p Point, rng *rand.PCG) int {
 	e += int(rng.Uint64()%3) - e%3
 	for passed := 0; passed < 3; {
 		if Area2(m.points[m.from[e]], m.points[m.from[next(e)]], p) >= 0 {
@@ -96,11 +103,11 @@ func (m *Mesh) walk(e int, p Point, rng *rand.PCG) (at int, inside bool) {
 			continue
 		}
 		if e = m.twin[e]; m.isGhost(e) {
-			return e, false
+			return e
 		}
 		e, passed = e-e%3+int(rng.Uint64()%3), 0
 	}
-	return e, true
+	return e
 }
 
 // insert splits the triangle of half-edge e in three at vertex v, and restores the Delaunay property.

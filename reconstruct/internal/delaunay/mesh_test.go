@@ -3,9 +3,12 @@ package delaunay
 import (
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/goursat-lab/goursat/reconstruct/internal/kdtree"
 )
 
 // Cassini's identity gives cross products of ±1 between vectors far too long for plain float64.
@@ -56,6 +59,7 @@ func TestMesh(t *testing.T) {
 		for range 20 {
 			checkLocate(t, locator, point.Draw(t, "query"))
 		}
+		checkRow(t, m, point.Draw(t, "row").X, float64(Size/side)/4, min(4*side, 200))
 	})
 }
 
@@ -106,5 +110,25 @@ func checkLocate(t *rapid.T, l *Locator, p Point) {
 	}
 	if d := Distance2(p, blend); outside && d != least || !outside && !(d < 1e-4) {
 		t.Fatalf("%v (outside: %t) was located at %v", p, outside, blend)
+	}
+}
+
+// checkRow compares the values along a row, which runs through vertices and along edges, with those of each point alone.
+func checkRow(t *rapid.T, m *Mesh, x, step float64, count int) {
+	values, row := make([]float64, len(m.points)), make([]kdtree.Point, count+3)
+	for i := range values {
+		values[i] = math.Sin(float64(i))
+	}
+	for i := range row {
+		row[i] = kdtree.Point{x, math.Round(float64(i-1) * step)}
+	}
+	got := make([]float64, len(row))
+	m.Interpolate(got, values, row)
+	for i, p := range row {
+		var want [1]float64
+		m.Interpolate(want[:], values, row[i:i+1])
+		if atVertex := slices.Contains(m.points, Point{p[0], p[1]}); !(math.Abs(got[i]-want[0]) < 1e-9) || atVertex && got[i] != want[0] {
+			t.Fatalf("at %v the row has %g, want %g", p, got[i], want[0])
+		}
 	}
 }

@@ -29,9 +29,9 @@ func newTree(members []member) tree {
 		slices.SortFunc(members, func(a, b member) int {
 			d := a.at.sub(b.at)
 			if d.X == 0 || size.Y > size.X && d.Y != 0 {
-				return int(math.Copysign(1, d.Y))
+				return int(d.Y)
 			}
-			return int(math.Copysign(1, d.X))
+			return int(d.X)
 		})
 		half := len(members) / 2
 		t.halves = &[2]tree{newTree(members[:half]), newTree(members[half:])}
