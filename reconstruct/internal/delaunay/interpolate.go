@@ -37,6 +37,24 @@ func (c crossing) value(values []float64) float64 {
 	return (1-c.share)*values[c.left] + c.share*values[c.right]
 }
 
+// section returns where a line enters and leaves the triangle of half-edge e, and the half-edge by which it leaves, or -1
+// if it only touches. A line along an edge takes the triangle on its right.
+func (m *Mesh) section(e int, x float64) (below, above crossing, top int) {
+	top = -1
+	for range 3 {
+		switch a, b := m.from[e], m.from[next(e)]; {
+		case m.points[a].X <= x && x < m.points[b].X:
+			below = m.crossing(a, b, x)
+		case m.points[b].X <= x && x < m.points[a].X:
+			above, top = m.crossing(b, a, x), e
+		case m.points[a].X == x && m.points[b].X == x && m.points[a].Y < m.points[b].Y && !m.isGhost(m.twin[e]):
+			return m.section(m.twin[e], x)
+		}
+		e = next(e)
+	}
+	return below, above, top
+}
+
 // climb evaluates the first points, for as long as they rise along one line from the locator's triangle, and returns their
 // number. On that line the function is linear from each edge to the next, however thin the triangles are.
 // A point so near an edge that rounding might put it on the wrong side is left to [Locator.Locate].
@@ -44,16 +62,7 @@ func (l *Locator) climb(out, values []float64, points []kdtree.Point) (n int) {
 	const margin = Size * 0x1p-48 // Far more than the rounding of a crossing.
 	const stride = 32             // Past so many edges the tree is quicker, unless they are longer than the way that is left.
 	m, x := l.mesh, points[0][0]
-	var below, above crossing
-	top := -1 // The half-edge above, which runs from right to left.
-	for e := l.edge - l.edge%3; e < l.edge-l.edge%3+3; e++ {
-		switch a, b := m.from[e], m.from[next(e)]; {
-		case m.points[a].X <= x && x < m.points[b].X:
-			below = m.crossing(a, b, x)
-		case m.points[b].X <= x && x < m.points[a].X:
-			above, top = m.crossing(b, a, x), e
-		}
-	}
+	below, above, top := m.section(l.edge, x)
 	for top >= 0 && n < len(points) && points[n][0] == x {
 		y := points[n][1]
 		for steps := 0; y >= above.y; steps++ {
