@@ -35,10 +35,14 @@ const maxPixels = 900_000
 // nothing to interpolate, so they all show the same. In SVG and PDF a very large image is coarser.
 func Paint(c draw.Canvas, paint func(width, height int) image.Image) {
 	size := c.Size().Scale(1 / pixel(c))
-	if _, raster := inner(c).(pngCanvas); !raster && size.X*size.Y > maxPixels {
+	png, raster := inner(c).(pngCanvas)
+	if !raster && size.X*size.Y > maxPixels {
 		size = size.Scale(vg.Length(math.Sqrt(float64(maxPixels / (size.X * size.Y)))))
 	}
-	c.DrawImage(c.Rectangle, paint(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y)))))
+	img := paint(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y))))
+	if !raster || !png.place(c.Rectangle, img) {
+		c.DrawImage(c.Rectangle, img)
+	}
 }
 
 // Snap moves p to the centre of its pixel, where a thin horizontal or vertical line is sharp.

@@ -3,8 +3,10 @@ package canvas
 import (
 	"bytes"
 	"image"
+	"image/draw"
 	"image/png"
 	"io"
+	"math"
 
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
@@ -32,6 +34,22 @@ func SmallPNG(size vg.Point, dpi int) vg.CanvasWriterTo {
 
 // Pixels returns what has been drawn on a canvas from PNG.
 func Pixels(c vg.Canvas) *image.RGBA { return c.(pngCanvas).Image().(*image.RGBA) }
+
+// place copies an image to r if that lies on as many whole pixels, and reports whether it does. DrawImage would
+// interpolate, which takes ten times as long.
+func (c pngCanvas) place(r vg.Rectangle, img image.Image) bool {
+	pixels, whole := Pixels(c), true
+	dots := func(l vg.Length) int {
+		exact := l.Dots(c.DPI())
+		whole = whole && math.Abs(exact-math.Round(exact)) < 1e-6
+		return int(math.Round(exact))
+	}
+	to := image.Rect(dots(r.Min.X), pixels.Rect.Dy()-dots(r.Max.Y), dots(r.Max.X), pixels.Rect.Dy()-dots(r.Min.Y))
+	if whole = whole && to.Size() == img.Bounds().Size(); whole {
+		draw.Draw(pixels, to, img, img.Bounds().Min, draw.Over)
+	}
+	return whole
+}
 
 func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
 	var img image.Image = c.Image()
