@@ -18,6 +18,12 @@ import (
 	"github.com/goursat-lab/goursat/kernelsetup/internal/session"
 )
 
+// A cell's program is these two.
+const (
+	cellsFile = "cells.go"
+	mainFunc  = "func main() { " + session.Entry + "() }"
+)
+
 // execution is the content of a request to run a cell.
 type execution struct {
 	Code        string
@@ -112,11 +118,14 @@ func (k *kernel) runCell(ctx context.Context, m jupyter.Message, code string) er
 	if program.Note != "" {
 		k.print(m, "stdout", program.Note+"\n")
 	}
-	events := filepath.Join(k.gonb.dir, cellrun.EventsFile)
-	if err := errors.Join(os.WriteFile(events, nil, 0o600), os.WriteFile(filepath.Join(k.gonb.dir, "cells.go"), []byte(program.Source), 0o600)); err != nil {
+	events, source := filepath.Join(k.gonb.dir, cellrun.EventsFile), k.prelink(ctx, program.Source)
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	err = k.forward(m, arguments+"\nfunc main() { "+session.Entry+"() }")
+	if err := errors.Join(os.WriteFile(events, nil, 0o600), os.WriteFile(filepath.Join(k.gonb.dir, cellsFile), []byte(source), 0o600)); err != nil {
+		return err
+	}
+	err = k.forward(m, arguments+"\n"+mainFunc)
 	return cmp.Or(program.Finish(readEvents(events)), err)
 }
 
@@ -155,6 +164,7 @@ func (k *kernel) runCommands(m jupyter.Message, commands []string) (arguments st
 			}
 		default:
 			others = append(others, command)
+			k.ownFlags = k.ownFlags || buildSetting.MatchString(command)
 		}
 	}
 	if len(others) > 0 {
@@ -195,7 +205,7 @@ func (k *kernel) forward(m jupyter.Message, code string) error {
 		crash = ""
 	}
 	switch {
-	case k.gonb.linksAlone && failedToLink(failure): // Some C code of the user's is beyond Go's linker.
+	case k.gonb.linkFlags != "" && failedToLink(failure): // Some C code of the user's is beyond Go's linker.
 		k.gonb.chooseLinker(false)
 		return k.forward(m, code)
 	case failure != "":

@@ -120,3 +120,19 @@ func TestTabAndHelp(t *testing.T) {
 		}
 	}
 }
+
+func TestACellFollowsItsPackagesAndItsFlags(t *testing.T) {
+	t.Parallel()
+	c := newClient(t)
+	for _, step := range [][2]string{
+		{`!*mkdir mine && printf 'package mine\nimport _ "embed"\n//go:embed data/text\nvar Text string\nvar Stamp string' >mine/mine.go && mkdir mine/data && printf old >mine/data/text`, ""},
+		{"import \"" + cellModule + "/mine\"\nfmt.Println(mine.Text)", "old"},
+		{"!*printf new >mine/data/text", ""}, // No Go file changes.
+		{"fmt.Println(mine.Text, 2)", "new 2"},
+		{"%goflags -ldflags=-X=" + cellModule + "/mine.Stamp=set\nfmt.Println(mine.Stamp)", "…\nset"},
+	} {
+		if got := c.run(step[0]); !matches(step[1], got.text) {
+			t.Errorf("%s gives %q, want %q", step[0], got.text, step[1])
+		}
+	}
+}

@@ -20,11 +20,11 @@ import (
 // gonb is the kernel behind the front.
 type gonb struct {
 	*jupyter.Channels
-	process    *os.Process
-	exited     chan error
-	sockets    string // The folder of its sockets.
-	dir        string // The module in which it builds cells.
-	linksAlone bool   // Go links them without the C compiler.
+	process   *os.Process
+	exited    chan error
+	sockets   string // The folder of its sockets.
+	dir       string // The module in which it builds cells.
+	linkFlags string // By which Go links them without the C compiler, or "".
 
 	waiting atomic.Pointer[exchange]
 }

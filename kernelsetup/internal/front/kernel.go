@@ -30,6 +30,7 @@ type kernel struct {
 	packages *exports.Set
 	session  *session.Session
 	broken   error // Why the packages could not be listed.
+	ownFlags bool  // The notebook has told GoNB how to build.
 	count    int   // The number in the last cell's margin.
 
 	mu      sync.Mutex

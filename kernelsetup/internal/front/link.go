@@ -1,17 +1,23 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/goursat-lab/goursat/kernelsetup/internal/jupyter"
+	"github.com/goursat-lab/goursat/kernelsetup/internal/session"
 )
 
 var (
-	runPath    = regexp.MustCompile(`"-Wl,-rpath,([^"]*)"`)
-	sourceLine = regexp.MustCompile(`(\.go|#\d+):\d`)
+	buildSetting = regexp.MustCompile(`^%(goflags|env\s+(GOFLAGS|GOEXPERIMENT|GOTOOLCHAIN|GOAMD64|GOWORK|CGO_|CC\b))`)
+	runPath      = regexp.MustCompile(`"-Wl,-rpath,([^"]*)"`)
+	sourceLine   = regexp.MustCompile(`(\.go|#\d+):\d`)
 )
 
 // failedToLink knows the output of a cell's build that names no line.
@@ -40,7 +46,35 @@ func (g *gonb) chooseLinker(own bool) {
 	if own {
 		flag = ownLinking(runtime.GOOS+"/"+runtime.GOARCH, os.Getenv("CGO_LDFLAGS"))
 	}
-	g.linksAlone = flag != ""
+	g.linkFlags = strings.TrimPrefix(flag, "-ldflags=")
 	request := jupyter.Message{Header: jupyter.Header{Username: handshake}}.Child("execute_request", jupyter.Object{})
 	g.execute(request, `%goflags "`+flag+`"`, func(jupyter.Message) {})
+}
+
+// launcher is a source that turns into the program at a path. It builds in a moment, and is the same for every cell.
+const launcher = `package main
+
+import ("os"; "syscall")
+
+func %s() { panic(syscall.Exec(%q, os.Args, os.Environ())) }
+`
+
+// prelink returns the source that GoNB should build for a cell's. That is a launcher if the front can link the
+// cell itself, which is quicker, and otherwise the cell's own.
+func (k *kernel) prelink(ctx context.Context, source string) string {
+	files, _ := filepath.Glob(filepath.Join(k.gonb.dir, "*.go")) // The pattern is valid.
+	added := slices.ContainsFunc(files, func(path string) bool { return filepath.Base(path) != "main.go" && filepath.Base(path) != cellsFile })
+	if k.gonb.linkFlags == "" || k.ownFlags || added {
+		return source
+	}
+	dir := filepath.Join(k.gonb.dir, "linked")
+	if os.MkdirAll(dir, 0o700) != nil || os.WriteFile(filepath.Join(dir, cellsFile), []byte(source), 0o600) != nil ||
+		os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\n"+mainFunc), 0o600) != nil {
+		return source
+	}
+	program, err := k.packages.Link(ctx, dir, strings.Fields(k.gonb.linkFlags)...)
+	if err != nil {
+		return source
+	}
+	return fmt.Sprintf(launcher, session.Entry, program)
 }
