@@ -74,13 +74,14 @@ func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.M
 	for p := 0; p < b.k; p += b.depth {
 		depth, a := min(b.depth, b.k-p), matrices[1].From(i, p)
 		product, right := kernels, matrices[2].From(p, j)
-		if !b.paired || right.Col != kernel.Word {
+		if right.Col != kernel.Word || !b.paired && rows > productRows { // Fewer rows do not repay the copy.
 			kernels.Move(panel, right, depth, cols)
 			right = panel
 		}
 		if b.paired {
 			product, depth = kernels.Paired, depth/2
 			kernels.Pair(panel.Data, right.Data, right.From(depth, 0).Data, depth, cols, panel.Row, right.Row, right.Row)
+			right = panel
 		}
 		b.expectNext(w, matrices[2], p, j)
 		for band := 0; band < rows; band += productRows {
@@ -93,7 +94,7 @@ func (b blocking) multiply(kernels *kernel.Set, w *worker, matrices *[4]kernel.M
 				if len(w.ahead) > 0 {
 					count = min(count, kernel.StripRows) // It takes a step for each line of a span.
 				}
-				product.Multiply(c.From(band+r, 0), left.From(r, 0), panel, start.From(band+r, 0), count, cols, depth, &w.ahead)
+				product.Multiply(c.From(band+r, 0), left.From(r, 0), right, start.From(band+r, 0), count, cols, depth, &w.ahead)
 				r += count
 			}
 		}

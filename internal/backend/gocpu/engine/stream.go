@@ -12,12 +12,9 @@ type stream struct {
 	perPiece int
 }
 
-// streams returns those that the stage's products should fetch a tile ahead: what it reads, then what it writes.
+// streams returns those that the stage should fetch a tile ahead: what it reads, then what it writes.
 func (s *stage) streams(t tiling) []stream {
 	const least, cached = 256, 64 << 10 // Numbers in a tile, and in a node.
-	if !slices.ContainsFunc(s.nodes, func(n *node) bool { return n.only(product) != nil }) {
-		return nil
-	}
 	var read, written []stream
 	seen := map[*node]bool{}
 	for _, n := range s.nodes {
@@ -38,7 +35,22 @@ func (s *stage) streams(t tiling) []stream {
 	return append(read, written...)
 }
 
-// expect tells the worker's products to fetch count pieces of the streams, from the first on.
+// burst returns how many lines of the streams to fetch before each loop of a tile. A stage's products do it as they go.
+func (s *stage) burst(streams []stream, t tiling) int {
+	if slices.ContainsFunc(s.nodes, func(n *node) bool { return n.only(product) != nil }) {
+		return 0
+	}
+	numbers, loops := 0, 0
+	for _, stream := range streams {
+		numbers += stream.perPiece * t.tile
+	}
+	for _, n := range s.nodes {
+		loops += len(n.loops)
+	}
+	return ceilDiv(numbers, line*loops)
+}
+
+// expect tells the worker to fetch count pieces of the streams, from the first on.
 func (w *worker) expect(streams []stream, first, count int) {
 	w.spans = w.spans[:0]
 	for i := 0; i < len(streams) && count > 0; i++ {
@@ -48,7 +60,7 @@ func (w *worker) expect(streams []stream, first, count int) {
 	w.ahead = w.spans
 }
 
-// expectPanel tells them to fetch m [rows, cols], whose columns are adjacent, a column of lines at a time.
+// expectPanel tells its products to fetch m [rows, cols], whose columns are adjacent, a column of lines at a time.
 func (w *worker) expectPanel(m kernel.Matrix, rows, cols int) {
 	w.spans = w.spans[:0]
 	for j := 0; j < cols; j += line {

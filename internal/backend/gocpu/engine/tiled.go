@@ -74,6 +74,7 @@ func (c *compiler) addTiled(s *stage) {
 		}
 	}
 	tiles, streams := ceilDiv(t.pieces, t.tile), s.streams(t)
+	burst := s.burst(streams, t)
 	c.steps = append(c.steps, step{t.parts, func(w *worker, part int) {
 		for _, sum := range totals {
 			sum.reset(w, part)
@@ -82,6 +83,7 @@ func (c *compiler) addTiled(s *stage) {
 			first := i * t.tile
 			w.expect(streams, first+t.tile, min(t.tile, t.pieces-first-t.tile))
 			for k := range instructions {
+				w.ahead.Fetch(burst)
 				instructions[k].run(w, part, first, min(t.tile, t.pieces-first))
 			}
 		}

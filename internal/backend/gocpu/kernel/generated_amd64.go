@@ -335,5 +335,7 @@ var avx2 = Set{
 
 func transposeSquares(dst, src unsafe.Pointer, squares, dstRow, srcRow int)
 
+func prefetch(from unsafe.Pointer, lines, stride int)
+
 // Pause tells the processor that the caller is waiting in a loop.
 func Pause()

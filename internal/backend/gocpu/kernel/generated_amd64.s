@@ -13223,6 +13223,17 @@ square:
 	VZEROUPPER
 	RET
 
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	MOVQ from+0(FP), SI
+	MOVQ lines+8(FP), CX
+	MOVQ stride+16(FP), DX
+next:
+	PREFETCHT1 (SI)
+	ADDQ DX, SI
+	DECQ CX
+	JNZ next
+	RET
+
 TEXT ·Pause(SB), NOSPLIT, $0-0
 	PAUSE
 	RET

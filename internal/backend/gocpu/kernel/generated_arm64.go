@@ -155,5 +155,7 @@ var neon = Set{
 
 func transposeSquares(dst, src unsafe.Pointer, squares, dstRow, srcRow int)
 
+func prefetch(from unsafe.Pointer, lines, stride int)
+
 // Pause tells the processor that the caller is waiting in a loop.
 func Pause()

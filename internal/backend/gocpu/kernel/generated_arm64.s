@@ -10287,6 +10287,17 @@ square:
 	BNE square
 	RET
 
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	MOVD from+0(FP), R4
+	MOVD lines+8(FP), R2
+	MOVD stride+16(FP), R3
+next:
+	PRFM (R4), PLDL2KEEP
+	ADD R3, R4
+	SUBS $1, R2
+	BNE next
+	RET
+
 TEXT ·Pause(SB), NOSPLIT, $0-0
 	YIELD
 	RET

@@ -55,6 +55,16 @@ func (a *Ahead) take(steps int, otherwise unsafe.Pointer) (from unsafe.Pointer, 
 	return from, pace
 }
 
+// Fetch asks for so many lines now, or all that are left, and does not wait for them.
+func (a *Ahead) Fetch(lines int) {
+	for lines > 0 && len(*a) > 0 {
+		n := min(lines, (*a)[0].Lines)
+		from, pace := a.take(n, nil)
+		prefetch(from, n, pace)
+		lines -= n
+	}
+}
+
 // Panel returns the number of columns that Multiply takes at a time.
 func (s *Set) Panel() int { return len(s.products) * s.lanes }
 

@@ -51,6 +51,9 @@ func newWriter() *writer {
 // finish adds what an architecture's sets share, and writes its two files.
 func (w *writer) finish(stem string) {
 	w.transpose()
+	w.begin("prefetch", "from", "lines, stride")
+	w.fetch("from:SI lines:CX stride:DX")
+	w.line("next:; PREFETCHT1 (SI); ADDQ DX, SI; DECQ CX; JNZ next; RET")
 	w.decls.WriteString("\n// Pause tells the processor that the caller is waiting in a loop.")
 	w.begin("Pause", "", "")
 	w.line("PAUSE; RET")
