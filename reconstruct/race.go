@@ -40,7 +40,10 @@ func (v *validation) race(ctx context.Context, t *trial) error {
 // rehearse trains on a part of the record for a 64th of the steps, then a 16th, then a quarter. A training's gains
 // dwindle, so it retires the method once as great a gain again would still leave it behind the others.
 func (v *validation) rehearse(ctx context.Context, t *trial, fit npde.Fit, verdicts []verdict) {
-	const leastSteps = 10 // Fewer say nothing.
+	const (
+		leastSteps = 10   // Fewer say nothing.
+		unreached  = 1e-3 // Of the spread: an error that no training comes near.
+	)
 	part, held, slots := v.excerpt()
 	var before *trial
 	for _, divisor := range []int{64, 16, 4} {
@@ -56,8 +59,11 @@ func (v *validation) rehearse(ctx context.Context, t *trial, fit npde.Fit, verdi
 		for k, slot := range slots {
 			now.residuals[slot] = v.units[part.Points[held[k]].Channel].measure(misses[k])
 		}
-		t.retired = before != nil && !slices.ContainsFunc(verdicts, func(others verdict) bool {
+		t.retired = !slices.ContainsFunc(verdicts, func(others verdict) bool {
 			own, theirs := others.beside(now)
+			if before == nil {
+				return len(own) == 0 || rms(theirs) > unreached
+			}
 			earlier, _ := others.beside(before)
 			return now.helps(others) || len(own) > 0 && rms(own)*rms(own) < (1-gain)*rms(theirs)*rms(earlier)
 		})
