@@ -169,14 +169,17 @@ func TestErrorBarsFindAFrontThatTheMethodDoesNotSee(t *testing.T) {
 
 func TestErrorBarsLeaveOutTheNoise(t *testing.T) {
 	for _, m := range []reconstruct.Method{gp, linear} {
-		truth, r := sample(wave, field.Random{Rate: 0.3, Seed: 3})
-		for i, p := range r.Points {
-			r.Points[i].Value += 0.1 * white(p.At, 9)
+		var coverage float64 // One record's errors are alike over wide parts, so its own varies by 0.04.
+		for seed := range uint64(3) {
+			truth, r := sample(wave, field.Random{Rate: 0.3, Seed: 3 + seed})
+			for i, p := range r.Points {
+				r.Points[i].Value += 0.1 * white(p.At, 9+seed)
+			}
+			result := must(auto(m).Combine(t.Context(), r))
+			coverage += must(field.ScoreSD(must(result.On(plane)), must(result.SD(plane)), must(truth.Without(r)))).Coverage / 3
+			near(t, "the noise", result.Noise[0], 0.1, 0.015)
 		}
-		result := must(auto(m).Combine(t.Context(), r))
-		c := must(field.ScoreSD(must(result.On(plane)), must(result.SD(plane)), must(truth.Without(r))))
-		near(t, m.Name+"'s coverage", c.Coverage, 0.9, 0.07)
-		near(t, "the noise", result.Noise[0], 0.1, 0.015)
+		near(t, m.Name+"'s coverage", coverage, 0.9, 0.05)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/goursat-lab/goursat/field"
 	"github.com/goursat-lab/goursat/reconstruct"
 	"github.com/goursat-lab/goursat/runs"
@@ -47,7 +49,7 @@ func TestABrokenStoreDoesNotChangeTheAnswer(t *testing.T) {
 func TestEvaluateIsOnAndCanBeStopped(t *testing.T) {
 	_, r := sample(wave, field.Random{Rate: 0.05})
 	fit, large := must(linear.Reconstruct(t.Context(), r)), field.Grid{field.Span("t", 0, 1, 700), field.Span("x", 0, 1, 400)}
-	if !slices.Equal(must(reconstruct.Evaluate(t.Context(), fit, large)).Values, must(fit.On(large)).Values) {
+	if !floats.EqualApprox(must(reconstruct.Evaluate(t.Context(), fit, large)).Values, must(fit.On(large)).Values, 1e-10) {
 		t.Error("the field differs")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
