@@ -72,11 +72,14 @@ func (a attempt) checked(ctx context.Context, c channel, trials []attempt) ([]fl
 	if floats.Norm(network, 2) == 0 {
 		return estimate, nil
 	}
-	sd, err := k.SD(k.grid)
+	kriged, err := k.On(k.grid)
 	if err != nil {
 		return nil, err
 	}
-	kriged, err := k.On(k.grid)
+	if floats.Norm(m.kriged, 2) < floats.Norm(network, 2)/10 { // The network then harms as often as it helps.
+		return kriged.Values, nil
+	}
+	sd, err := k.SD(k.grid)
 	if err != nil {
 		return nil, err
 	}
