@@ -11,7 +11,7 @@ import (
 )
 
 // takeLevels looks for a steady level that differs from each site to the next. If the data come from fixed sensors and
-// support one, it takes the levels out of f's data, and returns their term and m without them. Other terms would bend to
+// support one, it takes the levels out of f's data, and returns their terms and m without them. Other terms would bend to
 // the levels, which the likelihood counts anew in every reading, and then overshoot between the sites.
 func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	sites := map[int32]Point{}
@@ -34,19 +34,22 @@ func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	}
 	trials := []trial{f.settle(m.with(start), f.rough, 2, 3), f.settle(plain.with(start), f.rough, 2, 3)}
 	sum := f.settle(f.smoothness(slices.MinFunc(trials, byLoss).Model, 0, f.rough), f.fine, 1, 5).Model
-	if !f.supports(sum, m, f.fine) || missAtNewSites(f.data, sum) >= 1.5*missAtNewSites(f.data, m) {
+	if !f.supports(sum, m, f.fine) {
 		return m, nil
 	}
-	m = Model{Terms: sum.plain(), Nugget: sum.Nugget}
-	of := f.levels(m)
-	for i := range f.data {
-		f.data[i].Value -= of[f.data[i].Sensor]
-	}
+	plain = Model{Terms: sum.plain(), Nugget: sum.Nugget}
+	of := f.levels(plain)
 	var own []Datum
 	for _, sensor := range slices.Sorted(maps.Keys(sites)) {
 		own = append(own, Datum{At: sites[sensor], Value: of[sensor]})
 	}
-	return f.refine(m), []Term{fitLevels(f.ctx, own, start)}
+	if levels = fitLevels(f.ctx, own, start); missAtNewSites(f.data, plain.with(levels...)) >= 1.5*missAtNewSites(f.data, m) {
+		return m, nil
+	}
+	for i := range f.data {
+		f.data[i].Value -= of[f.data[i].Sensor]
+	}
+	return f.refine(plain), levels
 }
 
 // levels returns each sensor's, by generalised least squares under m, with a ridge from their own variance.
@@ -86,15 +89,22 @@ func (f *fitter) levels(m Model) []float64 {
 	return levels
 }
 
-// fitLevels returns the term of the sites' levels, in which each site counts once. Few sites say little, so it stays
-// near its start.
-func fitLevels(ctx context.Context, sites []Datum, start Term) Term {
+// fitLevels returns the terms of the sites' levels, in which each site counts once. Few sites say little, so there is one
+// term near its start, unless they support a smooth profile too.
+func fitLevels(ctx context.Context, sites []Datum, start Term) []Term {
 	rand.New(rand.NewPCG(1, 4)).Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
 	f := newFitter(ctx, sites, start.Ring)
 	m := Model{Terms: []Term{start}, Nugget: nuggetPrior.least}
 	m = f.rescale(m, f.targets(m, f.fine)).Model
+	own, profile := m.Terms[0], m.Terms[0]
+	own.Variance, profile.Order, profile.Length = own.Variance/100, 2, Point{lengthPrior.most, 0.5, 0.5, 0.5}
+	sum := f.settle(Model{Terms: []Term{own, profile}, Nugget: m.Nugget}, f.fine, 2, 5).Model
 	f.anchor = &m
-	return f.settle(m, f.fine, 2, 4).Terms[0]
+	alone, targets := f.settle(m, f.fine, 2, 4).Model, f.targets(sum, f.fine)
+	if f.score(sum, targets, false).loss() < f.score(alone, targets, false).loss()-f.price(f.fine) {
+		return sum.Terms
+	}
+	return alone.Terms
 }
 
 // missAtNewSites returns the sum of squared errors when each quarter of the sensors is foretold by the rest. The
