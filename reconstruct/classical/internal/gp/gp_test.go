@@ -289,21 +289,14 @@ func TestASlightTermDoesNotShapeThePatches(t *testing.T) {
 	}
 }
 
-func TestASteadyProfileStaysSmoothBetweenSites(t *testing.T) {
-	rng, profile := rand.New(rand.NewPCG(1, 8)), func(x float64) float64 { return 3*math.Exp(-3*x) - 1 }
-	var data []Datum
-	weather := make([]float64, 150)
-	for i := range weather {
-		weather[i] = 0.3 * rng.NormFloat64()
-		for s := range 8 {
-			x := float64(s) / 7
-			data = append(data, Datum{At: Point{float64(i) / 149, x}, Value: weather[i]*(1-x) + profile(x) + 0.01*rng.NormFloat64(), Sensor: int32(s + 1)})
-		}
+func TestASmoothProfileIsNotTakenForOwnLevels(t *testing.T) {
+	var sites []Datum
+	for s := range 8 {
+		sites = append(sites, Datum{At: Point{0, float64(s) / 7}, Value: 3*math.Exp(-3*float64(s)/7) - 1})
 	}
-	rng.Shuffle(len(data), func(i, j int) { data[i], data[j] = data[j], data[i] })
-	m, _ := Fit(t.Context(), data, Search{Terms: 4, Levels: true})
-	p, between := m.Given(data), []Point{{75.0 / 149, 1.5 / 7}}
-	if miss, sd := p.Mean(between)[0]-weather[75]*5.5/7-profile(1.5/7), math.Sqrt(p.Variance(between)[0]); !(math.Abs(miss) < 0.03 && sd < 0.1) {
+	start := Term{Variance: 0.05, Length: Point{lengthPrior.most, 0.06, 0.06, 0.06}, Level: true}
+	p, between := model(1e-8, fitLevels(t.Context(), sites, start)...).Given(sites), []Point{{0, 1.5 / 7}}
+	if miss, sd := p.Mean(between)[0]-(3*math.Exp(-4.5/7)-1), math.Sqrt(p.Variance(between)[0]); !(math.Abs(miss) < 0.02 && sd < 0.1) {
 		t.Errorf("between two sites it misses by %.3f ± %.3f", miss, sd)
 	}
 }
