@@ -3,6 +3,7 @@ package gp
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -247,7 +248,8 @@ func TestPoolsMatchTheDensePosterior(t *testing.T) {
 
 // Nine sites have independent levels, so the best guess at a new one is their mean, however many readings each has.
 func TestLevelsDoNotOvershoot(t *testing.T) {
-	for seed := range uint64(4) {
+	var misses, widths []float64 // In units of the levels' spread.
+	for seed := range uint64(16) {
 		rng := rand.New(rand.NewPCG(seed, 6))
 		var data []Datum
 		weather, levels := make([]float64, 150), make([]float64, 9)
@@ -265,9 +267,11 @@ func TestLevelsDoNotOvershoot(t *testing.T) {
 		m, _ := Fit(t.Context(), data, Search{Terms: 4, Levels: true})
 		corner := []Point{{75.0 / 149, -0.3, 1.3}}
 		level, sd := m.Given(data).Mean(corner)[0]-weather[75], math.Sqrt(m.Given(data).Variance(corner)[0])
-		if want := stat.StdDev(levels, nil); !(math.Abs(level-stat.Mean(levels, nil)) < want && sd > 0.8*want && sd < 1.5*want) {
-			t.Errorf("seed %d: a new site's level is %.2f ± %.2f, want %.2f ± %.2f", seed, level, sd, stat.Mean(levels, nil), want)
-		}
+		mean, spread := stat.MeanStdDev(levels, nil)
+		misses, widths = append(misses, math.Abs(level-mean)/spread), append(widths, sd/spread)
+	}
+	if !(stat.Mean(misses, nil) < 0.7 && slices.Min(widths) > 0.8 && stat.Mean(widths, nil) < 1.5) {
+		t.Errorf("a new site's level is %.2f spreads from the mean, give or take %.2f", misses, widths)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // takeLevels looks for a steady level that differs from each site to the next. If the data come from fixed sensors and
@@ -40,10 +41,13 @@ func (f *fitter) takeLevels(m Model) (_ Model, levels []Term) {
 	plain = Model{Terms: sum.plain(), Nugget: sum.Nugget}
 	of := f.levels(plain)
 	var own []Datum
+	var values []float64
 	for _, sensor := range slices.Sorted(maps.Keys(sites)) {
-		own = append(own, Datum{At: sites[sensor], Value: of[sensor]})
+		own, values = append(own, Datum{At: sites[sensor], Value: of[sensor]}), append(values, of[sensor])
 	}
-	if levels = fitLevels(f.ctx, own, start); missAtNewSites(f.data, plain.with(levels...)) >= 1.5*missAtNewSites(f.data, m) {
+	levels = fitLevels(f.ctx, own, start)
+	asNoise := m.Nugget-plain.Nugget > stat.PopVariance(values, nil)/2 // Then m has found no profile in them.
+	if !asNoise && missAtNewSites(f.data, plain.with(levels...)) >= 1.5*missAtNewSites(f.data, m) {
 		return m, nil
 	}
 	for i := range f.data {
