@@ -56,8 +56,9 @@ func TestAutoNamesAFaultySensorAndSuggestsMore(t *testing.T) {
 	if rows := r.HoldOut.Rows; rows[0].Method != "npde" || rows[0].Weight > 0.05 || r.HoldOut.Readings != 319 || rows[1].Weight < 0.9 || math.Abs(r.Noise[0]-0.01) > 1e-6 {
 		t.Errorf("got %+v with noise %v, want the weight on the Gaussian process", rows, r.Noise)
 	}
-	if s := r.Suggested; len(s.Positions) != 2 || s.Positions[0][0] < 0.8 || !(s.RMSE[2][0] < s.RMSE[0][0]) {
-		t.Errorf("got %+v, want sensors where there are none", s)
+	sites := slices.Sorted(slices.Values(slices.Concat(r.Suggested.Positions...)))
+	if s := r.Suggested; len(sites) != 2 || math.Abs(sites[0]-0.3) > 1e-9 || sites[1] < 0.8 || !(s.RMSE[2][0] < s.RMSE[0][0]) {
+		t.Errorf("got %+v, want a sensor at the doubtful one, and another where there are none", s)
 	}
 	if written, _ := os.ReadFile("u.csv"); !strings.HasPrefix(string(written), "t,x,u,u_sd\n") {
 		t.Errorf("the table starts with %.30q", written)
