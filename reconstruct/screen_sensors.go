@@ -24,9 +24,11 @@ func newOffset(sensor field.Sensor, judge Method, residuals []float64) offset {
 	return offset{sensor, judge, -median, quantile(sizes(residuals), 0.75)}
 }
 
+const leastSensors = 4
+
 // findOffset adds the most plainly biased sensor, if there is one. Among 4 to 256 sensors, up to a third can be.
 func (s *screening) findOffset(ctx context.Context) (found bool, _ error) {
-	const leastSensors, mostSensors = 4, 256
+	const mostSensors = 256
 	r := Repair(s.raw, s.faults)
 	sensors := r.Sensors()
 	if len(sensors) < leastSensors || len(sensors) > mostSensors || 3*(len(s.faults.Sensors)+1) > len(sensors) {
@@ -36,38 +38,46 @@ func (s *screening) findOffset(ctx context.Context) (found bool, _ error) {
 	if err != nil { // Each channel has one sensor.
 		return false, nil
 	}
-	var best offset
+	var suspects []offset
 	for _, judge := range s.judges {
 		candidates, err := s.candidates(ctx, judge, r, sensors, folds)
 		if err := fatal(ctx, err); err != nil {
 			return false, err
 		}
-		for _, o := range candidates {
-			if best.median == 0 || math.Abs(o.median)*best.swing > math.Abs(best.median)*o.swing {
-				best = o
-			}
+		if candidates != nil {
+			suspects = append(suspects, slices.MinFunc(candidates, plainestFirst))
 		}
 	}
-	if best.median == 0 {
-		return false, nil
+	slices.SortStableFunc(suspects, plainestFirst)
+	for _, o := range suspects {
+		if found, err := s.confirm(ctx, o, r, sensors, folds); found || err != nil {
+			return found, err
+		}
 	}
+	return false, nil
+}
 
-	// With its offset taken off, the sensors must agree. Beside a standing front, the offset moves to the next one.
-	times := make([]float64, len(best.sensor.Readings))
-	for k, i := range best.sensor.Readings {
+func plainestFirst(a, b offset) int {
+	return cmp.Compare(math.Abs(b.median)*a.swing, math.Abs(a.median)*b.swing)
+}
+
+// confirm adds a suspect if the sensors agree once its offset is off. Beside a standing front, that moves to the next one.
+func (s *screening) confirm(ctx context.Context, o offset, r field.Readings, sensors []field.Sensor, folds Folds) (found bool, _ error) {
+	times := make([]float64, len(o.sensor.Readings))
+	for k, i := range o.sensor.Readings {
 		times[k] = r.Points[i].At[0]
 	}
-	bias := field.Bias{Sensor: best.sensor.Name, Channel: best.sensor.Channel, Offset: best.median, First: slices.Min(times), Last: slices.Max(times)}
-	_, after, _, err := residuals(ctx, best.judge, Repair(r, field.Faults{Sensors: []field.Bias{bias}}), folds.Held)
+	bias := field.Bias{Sensor: o.sensor.Name, Channel: o.sensor.Channel, Offset: o.median, First: slices.Min(times), Last: slices.Max(times)}
+	_, after, _, err := residuals(ctx, o.judge, Repair(r, field.Faults{Sensors: []field.Bias{bias}}), folds.Held)
 	if err != nil {
 		return false, fatal(ctx, err)
 	}
 	var offsets, levels []float64
-	for _, other := range s.nearestSensors(r, sensors, best.sensor) {
+	for _, other := range s.nearestSensors(r, sensors, o.sensor) {
 		offsets, levels = append(offsets, quantile(pick(after, other.Readings), 0.5)), append(levels, quantile(values(r, other.Readings), 0.5))
 	}
-	by, _ := outside(quantile(values(r, best.sensor.Readings), 0.5), levels[:min(len(levels), 2*(len(s.layout.grid)-1))])
-	if found = len(offsets) >= leastSensors-1 && standsAlone(best.median, 0, offsets, by == 0, apart); found {
+	by, _ := outside(quantile(values(r, o.sensor.Readings), 0.5), levels[:min(len(levels), 2*(len(s.layout.grid)-1))])
+	if found = len(offsets) >= leastSensors-1 && standsAlone(o.median, 0, offsets, by == 0, apart); found {
 		s.faults.Sensors = append(s.faults.Sensors, bias)
 	}
 	return found, nil
