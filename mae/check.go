@@ -72,14 +72,18 @@ func (a attempt) checked(ctx context.Context, c channel, trials []attempt) ([]fl
 	if floats.Norm(network, 2) == 0 {
 		return estimate, nil
 	}
-	kriged, err := k.On(k.grid)
+	if floats.Norm(m.kriged, 2) < floats.Norm(network, 2)/10 { // The network then harms as often as it helps.
+		kriged, err := k.On(k.grid)
+		if err != nil {
+			return nil, err
+		}
+		return kriged.Values, nil
+	}
+	sd, err := k.SD(k.grid) // It goes first, since it leaves the patches solved for the mean.
 	if err != nil {
 		return nil, err
 	}
-	if floats.Norm(m.kriged, 2) < floats.Norm(network, 2)/10 { // The network then harms as often as it helps.
-		return kriged.Values, nil
-	}
-	sd, err := k.SD(k.grid)
+	kriged, err := k.On(k.grid)
 	if err != nil {
 		return nil, err
 	}
